@@ -1,0 +1,1 @@
+"""Descriptors: what is measured in a picture, and how two measurements are compared."""

@@ -1,0 +1,40 @@
+"""The one way that kernels are compiled."""
+
+import os
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+
+from cbir_gui.locations import cache_home
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Sums may be reordered, so that they vectorize; infinities keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile on first call, without the GIL, and keep the result in the user's cache folder.
+
+    Numba compiles again for each combination of dtype, layout and read-only flag, so callers
+    pass the same kind of array every time. Its cache does not notice a change in another
+    module, so a kernel and its subroutines stay in one file.
+    """
+    host_choice = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(cache_home() / "kernels")
+    try:
+        return cast(Callable[P, R], numba.njit(cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = host_choice
+
+
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a function that only kernels of the same file call."""
+    return cast(Callable[P, R], numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

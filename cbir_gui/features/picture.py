@@ -1,0 +1,44 @@
+"""A decoded image at working size, with the planes that descriptors share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from PIL import Image
+
+from cbir_gui.arrays import Bytes
+
+LONG_SIDE = 384
+SHORT_SIDE = 64
+
+T = TypeVar("T")
+
+
+class Picture:
+    """What a descriptor sees. ``rgb`` is read-only upright sRGB, uint8, height × width × 3.
+
+    The decoder has already shrunk it to ``LONG_SIDE``. It is not enlarged, except that a side
+    under ``SHORT_SIDE`` is stretched, so that every descriptor has blocks to work with.
+    """
+
+    def __init__(self, rgb: Bytes) -> None:
+        height, width = rgb.shape[:2]
+        if min(height, width) < SHORT_SIDE:
+            size = max(width, SHORT_SIDE), max(height, SHORT_SIDE)
+            rgb = np.asarray(Image.fromarray(rgb).resize(size, Image.Resampling.BILINEAR))
+        self.rgb: Bytes = np.ascontiguousarray(rgb).view()
+        self.rgb.flags.writeable = False
+        self.planes: dict[object, Any] = {}
+
+
+def once_per_picture(compute: Callable[[Picture], T]) -> Callable[[Picture], T]:
+    """Keep a function's result with the picture, for every descriptor that needs it."""
+
+    @wraps(compute)
+    def shared(picture: Picture) -> T:
+        if compute not in picture.planes:
+            picture.planes[compute] = compute(picture)
+        return cast(T, picture.planes[compute])
+
+    return shared

@@ -1,0 +1,1 @@
+"""Find picture files, decode each to upright sRGB, and read class labels."""

@@ -1,0 +1,1 @@
+"""Turn distances into rankings."""

@@ -1,0 +1,1 @@
+"""The catalog, feature columns, thumbnails and imported vectors on disk."""
