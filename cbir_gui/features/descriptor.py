@@ -45,9 +45,20 @@ class Descriptor(ABC):
             raise ValueError(f"the descriptor {self.name} gave a value that is not a number")
         return row
 
+    def pair_distances(self, left: Array, i: Indices, right: Array, j: Indices) -> Floats:
+        """The symmetric distance between the rows ``left[i]`` and ``right[j]``, pair by pair.
+
+        ``i`` has the length of ``j``, or is one index that stands for all. Override this for a
+        distance other than city block.
+        """
+        return city_block(left, i, right, j)
+
     def distances(self, queries: Array, rows: Array, which: Indices) -> Floats:
-        """The symmetric distance from each query row to each of ``rows[which]``, as a matrix."""
-        return city_block(queries, rows, which)
+        """The distance from each query row to each of ``rows[which]``, as a matrix."""
+        out = np.empty((len(queries), len(which)), np.float32)
+        for i in range(len(queries)):
+            out[i] = self.pair_distances(queries, np.array([i]), rows, which)
+        return out
 
     def part_distances(self, part: Array, rows: Array, which: Indices) -> Floats | None:
         """How badly the row of a cropped part fits inside each of ``rows[which]``.

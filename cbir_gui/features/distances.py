@@ -1,6 +1,7 @@
 """City-block distances between rows, and between sets of centroids."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -15,11 +16,11 @@ from cbir_gui.features.jit import kernel, subroutine
 LANES = 32
 
 
-def city_block(queries: Array, rows: Array, which: Indices) -> Floats:
-    """The sum of absolute differences from each query to each of ``rows[which]``."""
-    out = np.empty((len(queries), len(which)), np.float32)
-    scan = _scan_bytes if rows.dtype == np.uint8 else _scan_floats
-    scan(_read_only(queries, rows.dtype), _read_only(rows), _read_only(which, np.intp), out)
+def city_block(left: Array, i: Indices, right: Array, j: Indices) -> Floats:
+    """The sum of absolute differences between ``left[i]`` and ``right[j]``, pair by pair."""
+    out = np.empty(len(j), np.float32)
+    scan = _scan_bytes if right.dtype == np.uint8 else _scan_floats
+    scan(*_operands(left, i, right, j), out)
     return out
 
 
@@ -40,106 +41,160 @@ def unpack_centroids(row: Array, size: int) -> Array:
 
 
 def centroid_sets(
-    queries: Array, rows: Array, which: Indices, size: int, one_way: bool = False
+    left: Array, i: Indices, right: Array, j: Indices, size: int, one_way: bool = False
 ) -> Floats:
     """The mean city-block distance from each centroid to the nearest of the other set.
 
-    It is averaged over both directions, or taken from the query's centroids only.
+    It is averaged over both directions, or taken from the left set's centroids only.
     """
-    out = np.empty((len(queries), len(which)), np.float32)
-    match = _match_bytes if rows.dtype == np.uint8 else _match_floats
-    arrays = _read_only(queries, rows.dtype), _read_only(rows), _read_only(which, np.intp)
-    match(*arrays, _padded(size), 1.0 if one_way else 0.5, out)
+    out = np.empty(len(j), np.float32)
+    match = _match_bytes if right.dtype == np.uint8 else _match_floats
+    match(*_operands(left, i, right, j), _padded(size), 1.0 if one_way else 0.5, out)
     return out
 
 
-def _padded(size: int) -> int:
-    return -(-size // LANES) * LANES
-
-
-def _read_only(array: Array, dtype: Any = None) -> Array:
+def read_only(array: Array, dtype: Any = None) -> Array:
     """One kind of array for mapped and computed rows alike, so that a kernel compiles once."""
     view = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
 
 
-@kernel
-def _scan_bytes(queries: Bytes, rows: Bytes, which: Indices, out: Floats) -> None:
-    for j in range(len(which)):
-        row = rows[which[j]]
-        for i in range(len(queries)):
-            query = queries[i]
-            total = np.int32(0)
-            for k in range(len(row)):
-                total = np.int32(total + abs(np.int32(np.int32(query[k]) - np.int32(row[k]))))
-            out[i, j] = total
+def _operands(
+    left: Array, i: Indices, right: Array, j: Indices
+) -> tuple[Array, Indices, Array, Indices]:
+    if left.shape[1] != right.shape[1] or len(i) not in (1, len(j)):
+        raise ValueError("rows and indices must agree in size")
+    rows = read_only(left, right.dtype), read_only(right)
+    return rows[0], read_only(i, np.intp), rows[1], read_only(j, np.intp)
+
+
+def _padded(size: int) -> int:
+    return -(-size // LANES) * LANES
+
+
+def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
+    """The sum of absolute differences of ``count`` bytes, from a flat offset in each array.
+
+    It is stated as one portable vector operation, which LLVM turns into each processor's own
+    instruction for it. Written as a loop, it is vectorized at a quarter of the width.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        narrow, wide = (ir.VectorType(ir.IntType(bits), count) for bits in (8, 32))
+
+        def load(at: int) -> Any:
+            array = context.make_array(signature.args[at])(context, builder, arguments[at])
+            start = builder.gep(array.data, [arguments[at + 1]])
+            values = builder.load(builder.bitcast(start, narrow.as_pointer()), align=1)
+            return builder.zext(values, wide)
+
+        def call(name: str, result: Any, *values: Any) -> Any:
+            kind = ir.FunctionType(result, [value.type for value in values])
+            function = cgutils.get_or_insert_function(builder.module, kind, f"{name}.v{count}i32")
+            return builder.call(function, values)
+
+        gaps = call("llvm.abs", wide, builder.sub(load(0), load(2)), cgutils.true_bit)
+        return call("llvm.vector.reduce.add", ir.IntType(32), gaps)
+
+    def differences(typing: Any, left: Any, a: Any, right: Any, b: Any) -> Any:
+        return types.int32(left, types.intp, right, types.intp), emit
+
+    return cast(Callable[[Bytes, int, Bytes, int], int], intrinsic(differences))
+
+
+_differences_192 = _differences_of(192)
+_differences_64 = _differences_of(64)
+_differences_16 = _differences_of(16)
+
+
+@subroutine
+def _differences(left: Bytes, a: int, right: Bytes, b: int, count: int) -> int:
+    total, done = 0, 0
+    while done + 64 <= count:
+        total += _differences_64(left, a + done, right, b + done)
+        done += 64
+    while done + 16 <= count:
+        total += _differences_16(left, a + done, right, b + done)
+        done += 16
+    return total
 
 
 @kernel
-def _scan_floats(queries: Floats, rows: Floats, which: Indices, out: Floats) -> None:
-    for j in range(len(which)):
-        row = rows[which[j]]
-        for i in range(len(queries)):
-            query = queries[i]
-            total = np.float32(0)
-            for k in range(len(row)):
-                total += abs(query[k] - row[k])
-            out[i, j] = total
+def _scan_bytes(left: Bytes, i: Indices, right: Bytes, j: Indices, out: Floats) -> None:
+    width, step = right.shape[1], min(len(i) - 1, 1)
+    for k in range(len(j)):
+        a, b = i[k * step], j[k]
+        total = _differences(left, a * width, right, b * width, width)
+        for rest in range(width - width % 16, width):
+            total += abs(np.int64(left[a, rest]) - np.int64(right[b, rest]))
+        out[k] = total
+
+
+@kernel
+def _scan_floats(left: Floats, i: Indices, right: Floats, j: Indices, out: Floats) -> None:
+    step = min(len(i) - 1, 1)
+    for k in range(len(j)):
+        x, y = left[i[k * step]], right[j[k]]
+        total = np.float32(0)
+        for value in range(len(y)):
+            total += abs(x[value] - y[value])
+        out[k] = total
 
 
 @kernel
 def _match_bytes(
-    queries: Bytes, rows: Bytes, which: Indices, stride: int, forward: float, out: Floats
+    left: Bytes, i: Indices, right: Bytes, j: Indices, stride: int, forward: float, out: Floats
 ) -> None:
-    backward = np.empty(256, np.int32)
-    for j in range(len(which)):
-        row = rows[which[j]]
-        theirs = np.int64(row[-1])
-        for i in range(len(queries)):
-            query = queries[i]
-            ours = np.int64(query[-1])
+    width, step = right.shape[1], min(len(i) - 1, 1)
+    capacity = (width - LANES) // stride
+    backward = np.empty(capacity, np.int64)
+    for k in range(len(j)):
+        x, y = i[k * step], j[k]
+        # The bounds keep a damaged count from reading outside its row.
+        ours = max(1, min(np.int64(left[x, width - 1]), capacity))
+        theirs = max(1, min(np.int64(right[y, width - 1]), capacity))
+        for b in range(theirs):
+            backward[b] = 1 << 30
+        there, back = 0, 0
+        for a in range(ours):
+            start = x * width + a * stride
+            nearest = 1 << 30
             for b in range(theirs):
-                backward[b] = 1 << 30
-            there = 0
-            for a in range(ours):
-                x = query[a * stride : (a + 1) * stride]
-                nearest = 1 << 30
-                for b in range(theirs):
-                    y = row[b * stride : (b + 1) * stride]
-                    d = np.int32(0)
-                    for k in range(stride):
-                        d = np.int32(d + abs(np.int32(np.int32(x[k]) - np.int32(y[k]))))
-                    nearest = min(nearest, d)
-                    backward[b] = min(backward[b], d)
-                there += nearest
-            back = 0
-            for b in range(theirs):
-                back += backward[b]
-            out[i, j] = forward * there / max(ours, 1) + (1 - forward) * back / max(theirs, 1)
+                other = y * width + b * stride
+                if stride == 192:
+                    d = _differences_192(left, start, right, other)
+                else:
+                    d = _differences(left, start, right, other, stride)
+                nearest = min(nearest, d)
+                backward[b] = min(backward[b], d)
+            there += nearest
+        for b in range(theirs):
+            back += backward[b]
+        out[k] = forward * (there / ours) + (1 - forward) * (back / theirs)
 
 
 @kernel
 def _match_floats(
-    queries: Floats, rows: Floats, which: Indices, stride: int, forward: float, out: Floats
+    left: Floats, i: Indices, right: Floats, j: Indices, stride: int, forward: float, out: Floats
 ) -> None:
-    for j in range(len(which)):
-        theirs = int(rows[which[j], -1])
-        for i in range(len(queries)):
-            ours = int(queries[i, -1])
-            backward = np.full(theirs, np.inf)
-            there = 0.0
-            for a in range(ours):
-                x = queries[i, a * stride : (a + 1) * stride]
-                nearest = np.inf
-                for b in range(theirs):
-                    y = rows[which[j], b * stride : (b + 1) * stride]
-                    d = np.float32(0)
-                    for k in range(stride):
-                        d += abs(x[k] - y[k])
-                    nearest = min(nearest, d)
-                    backward[b] = min(backward[b], d)
-                there += nearest
-            out[i, j] = forward * there / max(ours, 1) + (1 - forward) * backward.sum() / max(
-                theirs, 1
-            )
+    step = min(len(i) - 1, 1)
+    for k in range(len(j)):
+        x, y = left[i[k * step]], right[j[k]]
+        table = np.zeros((int(x[-1]), int(y[-1])))
+        for a in range(table.shape[0]):
+            for b in range(table.shape[1]):
+                u, v = x[a * stride : (a + 1) * stride], y[b * stride : (b + 1) * stride]
+                total = np.float32(0)
+                for value in range(stride):
+                    total += abs(u[value] - v[value])
+                table[a, b] = total
+        out[k] = forward * _mean_nearest(table) + (1 - forward) * _mean_nearest(table.T)
+
+
+@subroutine
+def _mean_nearest(table: Array) -> float:
+    total = 0.0
+    for row in table:
+        total += row.min()
+    return total / len(table)

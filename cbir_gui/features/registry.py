@@ -1,0 +1,99 @@
+"""Every descriptor by name: the built-in ones, and those that other packages add."""
+
+import logging
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+from cbir_gui.errors import UsageError
+from cbir_gui.features.descriptor import Descriptor
+
+ENTRY_POINTS = "cbir_gui.descriptors"
+
+# Name, class and color, in the order of the sliders. A class is imported when it is first used.
+_BUILT_IN = {
+    "hsv-histogram": ("hsv_histogram:HsvHistogram", "#e8684a"),
+    "rgb-histogram": ("rgb_histogram:RgbHistogram", "#d6455d"),
+    "color-moments": ("color_moments:ColorMoments", "#c08a5a"),
+    "regions": ("local:Regions", "#8f6be0"),
+    "lbp-weighted": ("lbp:LbpWeighted", "#3d8bf2"),
+    "lbp-gray": ("lbp:LbpGray", "#7d8b9c"),
+    "lbp-color": ("lbp:LbpColor", "#5a6ee0"),
+    "mrelbp": ("mrelbp:Mrelbp", "#1fb0c4"),
+    "mrelbp-blocks": ("mrelbp:MrelbpBlocks", "#2f8fa0"),
+    "local-dct": ("local:LocalDct", "#b58ad6"),
+    "local-lbp": ("local:LocalLbp", "#a3589e"),
+    "local-dctlbp": ("local:LocalDctLbp", "#c061d9"),
+    "edge-histogram": ("edge_histogram:EdgeHistogram", "#2fa86f"),
+    "hog": ("hog:Hog", "#8db32f"),
+    "dinov2": ("dinov2:Dinov2", "#e0529c"),
+}
+_OTHER_COLORS = ("#b5763c", "#4f9d8f", "#9a8f2e", "#6f7fc9", "#c96f8a", "#5c9c4f")
+
+
+def available() -> dict[str, Descriptor]:
+    """Each descriptor with its default parameters."""
+    return {name: make(name) for name in (*_BUILT_IN, *_plug_ins())}
+
+
+def is_known(name: str) -> bool:
+    return name in _BUILT_IN or name in _plug_ins()
+
+
+def make(name: str, parameters: Mapping[str, Any] | None = None) -> Descriptor:
+    """The descriptor of this name, with parameters as a preset file gives them."""
+    if name in _BUILT_IN:
+        descriptor: Descriptor = resolve_name(f"{__package__}.{_BUILT_IN[name][0]}")()
+    elif name in _plug_ins():
+        descriptor = _plug_ins()[name]
+    else:
+        names = ", ".join((*_BUILT_IN, *_plug_ins()))
+        raise UsageError(f"There is no descriptor named {name!r}. Choose from: {names}.")
+    defaults = descriptor.parameters
+    changes = {}
+    for key, value in (parameters or {}).items():
+        if key not in defaults:
+            takes = f"It takes: {', '.join(defaults)}." if defaults else "It takes none."
+            raise UsageError(f"{name} has no parameter {key!r}. {takes}")
+        changes[key] = _like(defaults[key], value, f"{key} of {name}")
+    return replace(descriptor, **changes)
+
+
+def color_of(name: str) -> str:
+    """A descriptor's one color: that of its slider, its share bar, its row and its curve."""
+    if name in _BUILT_IN:
+        return _BUILT_IN[name][1]
+    return _OTHER_COLORS[zlib.crc32(name.encode(errors="replace")) % len(_OTHER_COLORS)]
+
+
+def _like(default: Any, value: Any, what: str) -> Any:
+    """``value`` in the type of ``default``, so that 1 and 1.0 name the same stored column."""
+    if isinstance(default, tuple) and isinstance(value, list | tuple):
+        return tuple(_like(default[0], item, what) if default else item for item in value)
+    if type(default) is float and type(value) is int:
+        return float(value)
+    if type(value) is not type(default):
+        example = list(default) if isinstance(default, tuple) else default
+        raise UsageError(f"The parameter {what} takes a value such as {example!r}, not {value!r}.")
+    return value
+
+
+@cache
+def _plug_ins() -> dict[str, Descriptor]:
+    from importlib.metadata import entry_points
+
+    found = {}
+    for entry in entry_points(group=ENTRY_POINTS):
+        try:
+            descriptor = entry.load()()
+            if not (isinstance(descriptor, Descriptor) and descriptor.title and descriptor.group):
+                raise TypeError("it is not a Descriptor with a title and a group")
+            if descriptor.name in _BUILT_IN:
+                raise ValueError(f"the name {descriptor.name} is taken")
+            found[descriptor.name] = descriptor
+        except Exception as error:  # Another package's fault must not take this one down.
+            logging.getLogger(__name__).warning("The plug-in %s is left out: %s", entry.name, error)
+    return dict(sorted(found.items()))
