@@ -1,0 +1,184 @@
+"""Which images are the queries, and which images are relevant to each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cbir_gui.arrays import Indices, Mask
+from cbir_gui.errors import CbirError, UsageError
+from cbir_gui.images.labels import Labels
+from cbir_gui.images.walk import natural_order
+from cbir_gui.retrieval.query import Example, Query
+from cbir_gui.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """By default every labelled image is a query, and is left out of its own results."""
+
+    #: Let a query find itself, as many papers do. It raises P@10 by up to 0.1.
+    count_query: bool = False
+    #: Score only this many queries, drawn with ``seed``.
+    sample: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.sample is not None and self.sample < 1:
+            raise UsageError(f"A sample needs at least 1 query, not {self.sample}.")
+        if self.seed < 0:
+            raise UsageError(f"A seed is 0 or more, not {self.seed}.")
+
+
+LEAVE_ONE_OUT = Protocol()
+
+
+@dataclass(frozen=True)
+class QuerySet:
+    """A separate folder of queries. Its classes match the collection's by name."""
+
+    snapshot: Snapshot
+    labels: Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A protocol applied to a collection: the queries to score, by class and then by name."""
+
+    snapshot: Snapshot
+    labels: Labels
+    protocol: Protocol
+    #: Where the queries are stored: the collection itself, or a separate folder.
+    source: Snapshot
+    #: For each query: its image in ``source``, its class in ``labels``, the images of the
+    #: collection that it may not find, and how many relevant ones it can.
+    images: Indices
+    classes: Indices
+    left_out: Sequence[tuple[int, ...]]
+    relevant_counts: Indices
+    description: str
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def name(self, query: int) -> str:
+        return self.source.names[int(self.images[query])]
+
+    def query(self, query: int) -> Query:
+        example = Example.stored(self.source, int(self.images[query]))
+        return Query(like=(example,), left_out=self.left_out[query])
+
+    def relevant(self, query: int) -> Mask:
+        """Which images of the collection count as a right answer."""
+        mask: Mask = self.labels.classes == self.classes[query]
+        mask[list(self.left_out[query])] = False
+        return mask
+
+    def by_class(self) -> dict[str, slice]:
+        """The queries of each class that has any."""
+        classes, starts, sizes = np.unique(self.classes, return_index=True, return_counts=True)
+        return {
+            self.labels.names[label]: slice(int(start), int(start + size))
+            for label, start, size in zip(classes, starts, sizes, strict=True)
+        }
+
+
+def plan_trial(
+    snapshot: Snapshot, labels: Labels, protocol: Protocol, queries: QuerySet | None = None
+) -> Trial:
+    """Choose the queries. The choice does not depend on the order in which files were indexed."""
+    _require_labels(labels, "The collection")
+    source = snapshot if queries is None else queries.snapshot
+    classes = labels.classes if queries is None else _matched_classes(queries.labels, labels)
+    images = natural_order(source.names)
+    images = images[classes[images] >= 0]
+    images = images[np.argsort(classes[images], kind="stable")]
+
+    selves = [(int(i),) for i in images] if queries is None else _copies(source, images, snapshot)
+    sizes = np.bincount(labels.classes[labels.classes >= 0], minlength=len(labels.names))
+    own = [
+        sum(labels.classes[copy] == label for copy in copies)
+        for copies, label in zip(selves, classes[images], strict=True)
+    ]
+    others = sizes[classes[images]] - np.array(own, dtype=np.intp)
+    kept = np.flatnonzero(others > 0)
+    if not len(kept):
+        raise CbirError("No query can be scored: none has another image of its class to find.")
+
+    eligible = len(kept)
+    if protocol.sample is not None and protocol.sample < eligible:
+        random = np.random.default_rng(protocol.seed)
+        kept = np.sort(random.choice(kept, protocol.sample, replace=False))
+
+    notes = list(labels.notes)
+    if distractors := int((labels.classes < 0).sum()):
+        notes.append(f"Unlabelled images, which are distractors and never right: {distractors:,}.")
+    if queries is not None:
+        notes += [f"Query folder: {note}" for note in queries.labels.notes]
+        if strangers := len(source) - len(images):
+            notes.append(f"Queries not scored, having no class of the collection: {strangers:,}.")
+        if copied := sum(map(bool, selves)):
+            fate = "counts as a hit" if protocol.count_query else "is left out of their results"
+            notes.append(f"Queries with an exact copy in the collection, which {fate}: {copied:,}.")
+    if alone := len(images) - eligible:
+        notes.append(f"Queries not scored, having no other image of their class: {alone:,}.")
+
+    return Trial(
+        snapshot,
+        labels,
+        protocol,
+        source,
+        images=images[kept],
+        classes=classes[images[kept]].astype(np.intp),
+        left_out=[() if protocol.count_query else selves[i] for i in kept],
+        relevant_counts=(sizes[classes[images]] if protocol.count_query else others)[kept],
+        description=_describe(protocol, queries, len(kept), eligible, len(snapshot)),
+        notes=tuple(notes),
+    )
+
+
+def _require_labels(labels: Labels, subject: str) -> None:
+    if not (labels.classes >= 0).any():
+        raise CbirError(
+            f"{subject} has no class labels. Put each class in a subfolder, number the files, "
+            "start their names with the class, or give a CSV file of names and classes."
+        )
+
+
+def _matched_classes(theirs: Labels, ours: Labels) -> Indices:
+    """Each query's class as the collection numbers it, or -1."""
+    _require_labels(theirs, "The query folder")
+    exact = {name: label for label, name in enumerate(ours.names)}
+    folded = {name.casefold(): label for name, label in exact.items()}
+    matches = [exact.get(name, folded.get(name.casefold(), -1)) for name in theirs.names]
+    if max(matches) < 0:
+        raise CbirError(
+            f"The queries' classes, such as “{theirs.names[0]}”, match none of the collection's, "
+            f"such as “{ours.names[0]}”."
+        )
+    # The last entry is where an unlabelled query's -1 lands.
+    return np.array([*matches, -1], dtype=np.intp)[theirs.classes]
+
+
+def _copies(source: Snapshot, images: Indices, snapshot: Snapshot) -> list[tuple[int, ...]]:
+    """For each outside query, the images of the collection that are the very same file."""
+    order = np.argsort(snapshot.digests)
+    digests = snapshot.digests[order]
+    starts = np.searchsorted(digests, source.digests[images], "left")
+    stops = np.searchsorted(digests, source.digests[images], "right")
+    return [tuple(order[start:stop].tolist()) for start, stop in zip(starts, stops, strict=True)]
+
+
+def _describe(
+    protocol: Protocol, queries: QuerySet | None, scored: int, eligible: int, images: int
+) -> str:
+    who = f"{scored:,} {'query' if scored == 1 else 'queries'}"
+    if scored < eligible:
+        who = f"a sample of {scored:,} of {eligible:,} queries (seed {protocol.seed})"
+    among = f"{who} against {images:,} images"
+    if queries is not None:
+        return f"Separate query folder ({queries.labels.description}): {among}"
+    if protocol.count_query:
+        return f"Query counted: {among}, each counted as its own hit"
+    return f"Leave-one-out: {among}, each left out of its own results"

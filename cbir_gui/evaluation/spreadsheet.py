@@ -1,0 +1,30 @@
+"""The one CSV writer. What is text stays text when a spreadsheet opens the file."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from cbir_gui.errors import CbirError
+from cbir_gui.images.walk import printable
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_csv(file: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write UTF-8 with a byte-order mark, without which Excel guesses another encoding."""
+    try:
+        with file.open("w", encoding="utf-8-sig", newline="") as stream:
+            # Quoting all text keeps a semicolon or a tab in a name from starting a new cell.
+            writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
+            writer.writerow(map(_inert, header))
+            writer.writerows(map(_inert, row) for row in rows)
+    except OSError as error:
+        raise CbirError(f"Cannot write {printable(str(file))}: {error.strerror}.") from error
+
+
+def _inert(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
