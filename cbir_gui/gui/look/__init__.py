@@ -1,0 +1,1 @@
+"""Colors, the style sheet and icons."""

@@ -1,0 +1,51 @@
+"""What the user is searching for."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cbir_gui.arrays import Bytes
+
+Region = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Pick:
+    """A file or pasted pixels. ``name`` is set for a picture of the collection."""
+
+    source: Path | Bytes
+    title: str
+    name: str | None = None
+
+    def is_same(self, other: "Pick") -> bool:
+        if isinstance(self.source, Path) and isinstance(other.source, Path):
+            return self.source == other.source
+        return self.source is other.source
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """The ``first`` picture, or a region of it in full-size pixels, and the marks made since."""
+
+    first: Pick
+    region: Region | None = None
+    more: tuple[Pick, ...] = ()
+    less: tuple[Pick, ...] = ()
+
+    @property
+    def like(self) -> tuple[Pick, ...]:
+        return (self.first, *self.more)
+
+    def without(self, pick: Pick) -> "Query":
+        return replace(
+            self,
+            more=tuple(other for other in self.more if not other.is_same(pick)),
+            less=tuple(other for other in self.less if not other.is_same(pick)),
+        )
+
+    def marked(self, pick: Pick, *, like: bool) -> "Query":
+        if pick.is_same(self.first):
+            return self
+        rest = self.without(pick)
+        if like:
+            return replace(rest, more=(*rest.more, pick))
+        return replace(rest, less=(*rest.less, pick))

@@ -1,0 +1,86 @@
+"""Actions, the buttons that stand for them, and layouts with no margins of their own."""
+
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from cbir_gui.gui.look.icons import icon
+from cbir_gui.gui.widgets.text import tooltip
+
+#: In ``row`` and ``column``, the place that takes up the slack.
+STRETCH = None
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Item = QWidget | QLayout | None
+
+
+def action(
+    parent: QObject,
+    text: str,
+    run: Callable[[], object],
+    shortcut: str | QKeySequence.StandardKey = "",
+    icon_name: str = "",
+    *,
+    short: str = "",
+    tip: str = "",
+    checkable: bool = False,
+) -> QAction:
+    """``text`` goes in the menu, ``short`` on a button, and the shortcut in the tooltip too."""
+    made = QAction(text, parent, checkable=checkable)
+    made.setShortcut(QKeySequence(shortcut))
+    keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip(tooltip(f"{made.iconText()}  ({keys})" if keys else made.iconText(), tip))
+    if short:
+        made.setIconText(short)
+    if icon_name:
+        made.setIcon(icon(icon_name))
+        made.setIconVisibleInMenu(False)
+    made.triggered.connect(lambda: run())
+    return made
+
+
+def button(
+    source: QAction, look: Literal["icon", "flat", "plain", "primary"] = "plain"
+) -> QToolButton:
+    """A button that follows its action, and that Tab reaches."""
+    made = QToolButton()
+    made.setDefaultAction(source)
+    made.setAccessibleName(source.text().replace("&", "").rstrip("…"))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setProperty("role", "flat" if look == "icon" else look)
+    if look == "primary" or source.icon().isNull():
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+    elif look != "icon":
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def row(*items: Item, spacing: int = 8, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: Item, spacing: int = 8, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), items, spacing, margins)
+
+
+def _fill(box: Box, items: tuple[Item, ...], spacing: int, margins: tuple[int, ...]) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*margins)
+    for item in items:
+        if item is STRETCH:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box

@@ -1,0 +1,34 @@
+"""What a view shows when it has nothing to show: why, and what to do next."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QWidget
+
+from cbir_gui.gui.look.icons import icon
+from cbir_gui.gui.widgets.controls import STRETCH, button, column, row
+from cbir_gui.gui.widgets.text import PlainLabel
+
+
+class EmptyState(QWidget):
+    """An icon, a title, a sentence, and a button for each action; the first stands out."""
+
+    def __init__(self, icon_name: str, title: str = "", text: str = "", *actions: QAction) -> None:
+        super().__init__()
+        picture = QLabel()
+        picture.setPixmap(icon(icon_name).pixmap(QSize(44, 44), self.devicePixelRatioF()))
+        self.title = PlainLabel(title, "title", wrap=True)
+        self.text = PlainLabel(text, "muted", wrap=True)
+        for label in (picture, self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.buttons = [
+            button(each, "plain" if place else "primary") for place, each in enumerate(actions)
+        ]
+        buttons = row(STRETCH, *self.buttons, STRETCH, margins=(0, 8, 0, 0))
+        middle = column(STRETCH, picture, self.title, self.text, buttons, STRETCH)
+        layout = row(STRETCH, STRETCH, margins=(12, 12, 12, 36))
+        layout.insertLayout(1, middle, 4)
+        self.setLayout(layout)
+
+    def say(self, title: str, text: str = "") -> None:
+        self.title.setText(title)
+        self.text.setText(text)

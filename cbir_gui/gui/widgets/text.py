@@ -1,0 +1,83 @@
+"""Text that stays text. Qt reads ``<b>`` as markup and ``&`` as a mnemonic unless told not to."""
+
+import html
+from typing import Literal
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from cbir_gui.gui.look.theme import scaled_font
+from cbir_gui.images.walk import printable
+
+Role = Literal["body", "muted", "caption", "heading", "title", "display"]
+_FONTS = {
+    "caption": (0.9, False),
+    "heading": (1.0, True),
+    "title": (1.25, True),
+    "display": (2.0, True),
+}
+
+
+class PlainLabel(QLabel):
+    """A label that never renders markup."""
+
+    def __init__(
+        self,
+        text: str = "",
+        role: Role = "body",
+        *,
+        wrap: bool = False,
+        parent: QWidget | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setWordWrap(wrap)
+        if role in _FONTS:
+            factor, bold = _FONTS[role]
+            self.setFont(scaled_font(factor, bold=bold))
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(printable(text))
+
+
+class ElidedLabel(PlainLabel):
+    """One line for a name of any length. Its middle gives way, and the tooltip has it all."""
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+
+
+def tooltip(*lines: str) -> str:
+    """A tooltip that shows these lines as they are."""
+    text = "<br>".join(html.escape(printable(line)) for line in lines if line)
+    wrap = "pre-wrap" if any(len(line) > 60 for line in lines) else "pre"
+    return text and f"<p style='white-space: {wrap}'>{text}</p>"
+
+
+def caption(text: str) -> str:
+    """The text of a menu item, button, check box or tab that shows ``text`` as it is."""
+    return printable(text).replace("&", "&&").replace("\t", " ")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
