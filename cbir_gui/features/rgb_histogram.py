@@ -1,0 +1,42 @@
+"""The color histogram of Savoj and Shoushtarian 2019, section 3.1.1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cbir_gui.arrays import Bytes, Floats
+from cbir_gui.features.histograms import Codes, Histogram, code_shares
+from cbir_gui.features.jit import kernel
+from cbir_gui.features.picture import Picture
+
+LEVELS = 8
+STEP = 256 // LEVELS
+
+
+@dataclass(frozen=True)
+class RgbHistogram(Histogram):
+    """The share of pixels in each of 8 × 8 × 8 boxes of the RGB cube. The paper gives no size."""
+
+    name = "rgb-histogram"
+    title = "RGB colors"
+    group = "color"
+    term = "RGB histogram: how much of the picture has each of 512 colors."
+
+    def shares(self, picture: Picture) -> Floats:
+        return code_shares(rgb_codes(picture), LEVELS**3).ravel()
+
+
+def rgb_codes(picture: Picture) -> Codes:
+    """Each pixel's bin. Blue varies fastest, and red slowest."""
+    codes = np.empty(picture.rgb.shape[:2], np.uint16)
+    _quantize(picture.rgb.ravel(), codes.ravel())
+    return codes
+
+
+@kernel
+def _quantize(rgb: Bytes, codes: Codes) -> None:
+    for i in range(len(codes)):
+        red = rgb[np.uintp(3 * i)] // STEP
+        green = rgb[np.uintp(3 * i + 1)] // STEP
+        blue = rgb[np.uintp(3 * i + 2)] // STEP
+        codes[i] = (red * LEVELS + green) * LEVELS + blue
