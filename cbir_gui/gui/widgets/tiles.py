@@ -1,0 +1,233 @@
+"""A scrolling grid of pictures that paints only what is visible."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+
+from cbir_gui.gui.look.theme import theme
+from cbir_gui.gui.widgets.painting import paint_ring, paint_thumbnail
+from cbir_gui.gui.widgets.text import tooltip
+from cbir_gui.gui.widgets.tile_layout import TileLayout, TileStyle
+from cbir_gui.gui.work.thumbnails import Thumbnails
+from cbir_gui.images.walk import printable
+
+
+class TileGrid(QAbstractScrollArea):
+    """A subclass says which picture each tile has, and may paint more on it and around it."""
+
+    #: A tile was clicked, or Enter was pressed on it.
+    activated = Signal(int)
+    #: The user has moved to a tile.
+    moved = Signal(int)
+    menu_wanted = Signal(object)
+
+    def __init__(self, thumbnails: Thumbnails, style: TileStyle, accessible_name: str) -> None:
+        super().__init__()
+        self.thumbnails = thumbnails
+        self.tiles = TileLayout(style, (), 0)
+        self.current: int | None = None
+        self._counts: Sequence[int] = ()
+        self._pointer: QPointF | None = None
+        self._pressed: int | None = None
+        self._by_keyboard = False
+        self.setAccessibleName(accessible_name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # A scroll bar that came and went would change the tiles' size, and so its own need.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().setEnabled(False)
+        self.viewport().setMouseTracking(True)
+        self.viewport().setAutoFillBackground(False)
+        thumbnails.arrived.connect(self.redraw)
+
+    def name_of(self, index: int) -> str:
+        raise NotImplementedError
+
+    def describe(self, index: int) -> list[str]:
+        """The lines of a tile's tooltip, which a screen reader gets too."""
+        return [self.name_of(index)]
+
+    def paint_tile(self, painter: QPainter, index: int, box: QRectF) -> None:
+        paint_thumbnail(painter, box, self.thumbnails, self.name_of(index))
+
+    def paint_header(self, painter: QPainter, section: int, box: QRectF) -> None:
+        """Only called for a style that has headers."""
+
+    def click(self, index: int, point: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        """``point`` is measured as ``box`` is."""
+        self.activated.emit(index)
+
+    def arrange(self, counts: Sequence[int] | None = None, style: TileStyle | None = None) -> None:
+        """Lay out sections of ``counts`` tiles. What is not given stays as it was."""
+        if counts is not None:
+            self._counts = counts
+        self.tiles = TileLayout(
+            style or self.tiles.style, self._counts, self.viewport().width() - 4
+        )
+        if self.current is not None and self.current >= self.tiles.count:
+            self.current = None
+        bar = self.verticalScrollBar()
+        bar.setRange(0, max(0, self.tiles.height - self.viewport().height()))
+        bar.setPageStep(self.viewport().height())
+        bar.setSingleStep(self.tiles.row_height // 3)
+        bar.setEnabled(bar.maximum() > 0)
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def box(self, index: int) -> QRectF:
+        """Where a tile's picture is in the viewport."""
+        return self.tiles.box(index).translated(0, -self._top)
+
+    def visible(self) -> list[int]:
+        return list(self.tiles.tiles_between(self._top, self._top + self.viewport().height()))
+
+    def tile_at(self, point: QPointF) -> int | None:
+        return self.tiles.tile_at(point + QPointF(0, self._top))
+
+    @property
+    def hovered(self) -> int | None:
+        return None if self._pointer is None else self.tile_at(self._pointer)
+
+    @property
+    def pointer(self) -> QPointF | None:
+        return self._pointer
+
+    @property
+    def focused(self) -> int | None:
+        """The current tile, while the keyboard is what moves it."""
+        return self.current if self._by_keyboard and self.hasFocus() else None
+
+    def reveal(self, index: int) -> None:
+        style, box, bar = self.tiles.style, self.tiles.box(index), self.verticalScrollBar()
+        lowest = box.bottom() + style.caption + style.gap - self.viewport().height()
+        bar.setValue(int(min(max(self._top, lowest), box.top() - style.header - 4)))
+
+    def move_to(self, index: int) -> None:
+        self.current = index
+        self.setAccessibleDescription(printable(", ".join(self.describe(index))))
+        self.redraw()
+        self.moved.emit(index)
+
+    @property
+    def _top(self) -> int:
+        return self.verticalScrollBar().value()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        top, bottom = self._top, self._top + self.viewport().height()
+        with QPainter(self.viewport()) as painter:
+            if self.tiles.style.header:
+                for section in self.tiles.sections_between(top, bottom):
+                    header = self.tiles.header(section).translated(0, -top)
+                    self.paint_header(painter, section, header)
+            # The newest request for a thumbnail is served first, so the first tile asks last.
+            for index in reversed(self.visible()):
+                self.paint_tile(painter, index, self.box(index))
+            if self.focused is not None:
+                paint_ring(painter, self.box(self.focused), theme().colors.text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        first = next(iter(self.visible()), None) if self._top else None
+        columns = self.tiles.columns
+        offset = 0 if first is None else self._top - self.tiles.box(first).top()
+        self.arrange()
+        if first is not None and first < self.tiles.count:
+            offset = offset if columns == self.tiles.columns else 0
+            self.verticalScrollBar().setValue(int(self.tiles.box(first).top() + offset))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._pointer = None
+            self.redraw()
+        elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            index = self.tile_at(QPointF(event.pos()))
+            text = "" if index is None else tooltip(*self.describe(index))
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return super().viewportEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        before, self._pointer = self.hovered, event.position()
+        shape = Qt.CursorShape
+        self.viewport().setCursor(
+            shape.ArrowCursor if self.hovered is None else shape.PointingHandCursor
+        )
+        if before != self.hovered:
+            QToolTip.hideText()
+            self.redraw()
+        elif before is not None:
+            self.viewport().update(self.box(before).toRect())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._by_keyboard = False
+        self._pressed = self.tile_at(event.position())
+        if self._pressed is not None:
+            self.move_to(self._pressed)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # The first click may have put another picture under the pointer.
+        self._pressed = None
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        index = self.tile_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and index == self._pressed is not None:
+            self.click(index, event.position(), event.modifiers())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Keyboard and self.current is not None:
+            middle = self.box(self.current).center().toPoint()
+            self.menu_wanted.emit(self.viewport().mapToGlobal(middle))
+        elif (index := self.tile_at(QPointF(event.pos()))) is not None:
+            self.move_to(index)
+            self.menu_wanted.emit(event.globalPos())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        reasons = Qt.FocusReason
+        by_key = reasons.TabFocusReason, reasons.BacktabFocusReason, reasons.ShortcutFocusReason
+        if event.reason() in by_key:
+            self._by_keyboard = True
+            if self.current is None and (visible := self.visible()):
+                self.move_to(visible[0])
+        self.redraw()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.redraw()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, tiles = Qt.Key, self.tiles
+        if not tiles.count:
+            event.ignore()
+            return
+        here = self.current or 0
+        page = max(1, self.viewport().height() // tiles.row_height)
+        goals: dict[int, int] = {
+            key.Key_Left: max(here - 1, 0),
+            key.Key_Right: min(here + 1, tiles.count - 1),
+            key.Key_Up: tiles.beyond(here, -1),
+            key.Key_Down: tiles.beyond(here, 1),
+            key.Key_PageUp: tiles.beyond(here, -page),
+            key.Key_PageDown: tiles.beyond(here, page),
+            key.Key_Home: 0,
+            key.Key_End: tiles.count - 1,
+        }
+        if event.key() in goals:
+            self._by_keyboard = True
+            self.reveal(goals[event.key()])
+            self.move_to(goals[event.key()])
+        elif event.key() in (key.Key_Return, key.Key_Enter) and self.current is not None:
+            self.activated.emit(self.current)
+        else:
+            event.ignore()
