@@ -61,9 +61,10 @@ def _settle_bits(pixels: Array, window: Array, scratch: Array, out: Bytes) -> No
                         + (pixels[g + i] < t)
                         + (pixels[h + i] < t)
                     )
-            this, following = np.int8(1 << bit), np.int8((1 << bit) >> 1)
+            following = np.int8(1 << bit >> 1)
+            both = np.int8(1 << bit | following)
             for i in range(count):
-                t = np.int8(trial[i] + following - (this if below[i] > half else np.int8(0)))
+                t = np.int8(trial[i] ^ (both if below[i] > half else following))
                 trial[i] = t
                 below[i] = pixels[start + last + i] < t
         for i in range(count):
