@@ -1,34 +1,65 @@
-"""The one decoder: any picture to upright sRGB."""
+"""The one decoder. The index, queries, thumbnails and the large view all see what it gives.
+
+A reader (``readers.py``) turns a file into a frame, skipping what work its format allows. The
+frame is then shrunk, converted to sRGB and turned upright, in that order, because the last two
+cost by the pixel.
+"""
 
 import io
 import os
+import stat
 from dataclasses import dataclass
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
+from PIL.ImageFile import ImageFile
 
 from cbir_gui.arrays import Array, Bytes
-from cbir_gui.errors import CbirError
-from cbir_gui.images.formats import PILLOW_FORMATS
+from cbir_gui.errors import UsageError
+from cbir_gui.images.budget import MEGABYTE, Reservation
+from cbir_gui.images.color import to_srgb
+from cbir_gui.images.depth import to_image
+from cbir_gui.images.frame import Frame, fitted
+from cbir_gui.images.ordinary import frame_of
+from cbir_gui.images.readers import HEAD_BYTES, reader_for
+from cbir_gui.images.shrink import shrunk
+from cbir_gui.images.unreadable import UnreadableImageError, explain
+from cbir_gui.images.walk import printable
 
+__all__ = [
+    "DECODER_VERSION",
+    "Decoded",
+    "ImageSource",
+    "UnreadableImageError",
+    "decode",
+    "load_image",
+]
+
+# Stored rows are keyed by this. Raise it when a file comes to decode to other pixels.
 DECODER_VERSION = 1
 
 ImageSource = str | os.PathLike[str] | Image.Image | Array
 
-
-class UnreadableImageError(CbirError):
-    """``retry`` is set when the cause lies outside the file: I/O, permissions or memory."""
-
-    def __init__(self, reason: str, retry: bool = False) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.retry = retry
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# A larger file is not read into memory first, so its header alone can have it refused.
+_READ_WHOLE = 64 * MEGABYTE
 
 
 @dataclass(frozen=True)
 class Decoded:
-    """Upright sRGB pixels, the upright full size, and the time at which it was taken."""
+    """Read-only upright sRGB pixels, with the picture's upright size before shrinking.
+
+    ``taken`` is the EXIF time: the camera's wall clock, in seconds as if it were UTC.
+    """
 
     rgb: Bytes
     width: int
@@ -37,26 +68,93 @@ class Decoded:
 
 
 def decode(source: ImageSource | bytes, long_side: int | None = None) -> Decoded:
-    """Decode ``source``, shrunk to ``long_side`` at most."""
-    if isinstance(source, str | os.PathLike):
-        try:
-            source = Path(source).read_bytes()
-        except OSError as error:
-            raise UnreadableImageError(str(error.strerror), retry=True) from error
+    """Decode a file, a file's bytes, a Pillow image or an array, on any thread.
+
+    The picture is shrunk to ``long_side``, and never enlarged. A huge one waits until others
+    have left room for it in the memory budget.
+    """
+    _check(source, long_side)
+    kind, memory = "picture", Reservation()
     try:
-        if isinstance(source, bytes):
-            source = Image.open(io.BytesIO(source), formats=PILLOW_FORMATS)
-        elif isinstance(source, np.ndarray):
-            source = Image.fromarray(source)
-        image = ImageOps.exif_transpose(source).convert("RGB")
-    except Exception as error:
-        raise UnreadableImageError("The file is damaged or is not a picture") from error
-    width, height = image.size
-    if long_side:
-        image.thumbnail((long_side, long_side))
-    return Decoded(np.asarray(image), width, height, None)
+        if isinstance(source, np.ndarray):
+            memory.claim((source.shape[1], source.shape[0]), 0)
+            image = to_image(source)
+            return _finish(Frame(image, image.size), long_side)
+        if isinstance(source, Image.Image):
+            if (data := _unread_file(source)) is None:
+                memory.claim(source.size, 0)
+                return _finish(frame_of(source), long_side)
+            source = data
+        with io.BytesIO(source) if isinstance(source, bytes) else _open(source) as file:
+            reader = reader_for(file.read(HEAD_BYTES))
+            kind = reader.kind
+            file.seek(0)
+            return _finish(reader.read(file, long_side, memory), long_side)
+    except Exception as error:  # Codecs meet damage with errors of every type.
+        name = printable(os.fsdecode(source)) if isinstance(source, str | os.PathLike) else ""
+        raise explain(error, kind, name) from error
+    finally:
+        memory.release()
 
 
 def load_image(path: str | os.PathLike[str]) -> Bytes:
     """The picture in a file as upright sRGB at full size: uint8, height × width × 3."""
-    return decode(path).rgb
+    return decode(path).rgb.copy()
+
+
+def _finish(frame: Frame, long_side: int | None) -> Decoded:
+    image = to_srgb(shrunk(frame, fitted(frame.size, long_side)), frame.profile)
+    orientation = frame.exif.orientation
+    if orientation in _TO_UPRIGHT:
+        image = image.transpose(_TO_UPRIGHT[orientation])
+    width, height = frame.size[::-1] if orientation >= 5 else frame.size
+    return Decoded(np.asarray(image), width, height, frame.exif.taken)
+
+
+def _open(path: str | os.PathLike[str]) -> BinaryIO:
+    status = os.stat(path)
+    if stat.S_ISDIR(status.st_mode):
+        raise UnreadableImageError("This is a folder, not a picture")
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableImageError("This is a pipe or a device, not a picture")
+    if status.st_size > _READ_WHOLE:
+        return open(path, "rb")
+    with open(path, "rb", buffering=0) as file:
+        return io.BytesIO(file.readall())
+
+
+def _unread_file(image: Image.Image) -> bytes | None:
+    """The file behind an image that was opened and not touched since, if we read its format."""
+    if not isinstance(image, ImageFile) or not image.tile or image.tell() or image.decoderconfig:
+        return None
+    if image.fp is None or image.fp.closed:
+        raise UnreadableImageError("The Pillow image was closed before its pixels were loaded")
+    position = image.fp.tell()
+    image.fp.seek(0)
+    data = image.fp.read()
+    image.fp.seek(position)
+    try:
+        reader_for(data[:HEAD_BYTES])
+    except UnreadableImageError:
+        return None
+    return data
+
+
+def _check(source: object, long_side: int | None) -> None:
+    if long_side is not None and long_side < 1:
+        raise UsageError(f"A picture's long side must be at least 1 pixel, not {long_side}")
+    if isinstance(source, np.ndarray):
+        if source.dtype.kind not in "buif":
+            raise UsageError(f"A picture's array must hold real numbers, not {source.dtype}")
+        if not source.size or source.ndim not in (2, 3) or np.atleast_3d(source).shape[2] > 4:
+            raise UsageError(
+                "A picture's array must be height × width, with up to 4 channels last, "
+                f"not of shape {source.shape}"
+            )
+    elif isinstance(source, Image.Image):
+        if 0 in source.size:
+            raise UsageError("The Pillow image has no pixels")
+    elif not isinstance(source, str | bytes | os.PathLike):
+        raise UsageError(
+            f"A picture must be a path, a Pillow image or an array, not {type(source).__name__}"
+        )

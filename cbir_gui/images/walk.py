@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir_gui.arrays import Indices
-from cbir_gui.images.formats import EXTENSIONS
+from cbir_gui.images.formats import EXTENSIONS, is_picture_name
 from cbir_gui.progress import OnProgress, Progress, unwatched
 
 __all__ = ["EXTENSIONS", "Listing", "Problem", "natural_order", "printable", "walk"]
@@ -80,10 +80,6 @@ def _by_magnitude(number: re.Match[str]) -> str:
     return f"0{chr(len(digits) + 1)}{digits}"
 
 
-def _is_picture(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in EXTENSIONS
-
-
 def _is_flagged_hidden(entry: os.DirEntry[str]) -> bool:
     flags = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0)
     return bool(flags & stat.FILE_ATTRIBUTE_HIDDEN)
@@ -143,7 +139,7 @@ class _Walk:
                 if name[0] == "." or (_HAS_HIDDEN_FLAG and _is_flagged_hidden(entry)):
                     continue
                 if entry.is_file(follow_symlinks=False):
-                    if _is_picture(name):
+                    if is_picture_name(name):
                         self.add(prefix + name, entry.stat())
                 elif name in SYSTEM_FOLDERS:
                     continue
@@ -159,13 +155,13 @@ class _Walk:
         target = link.stat()
         if stat.S_ISDIR(target.st_mode):
             self.folder_links.append((name, link.path))
-        elif stat.S_ISREG(target.st_mode) and _is_picture(name):
+        elif stat.S_ISREG(target.st_mode) and is_picture_name(name):
             self.file_links.append((name, os.path.realpath(link.path), target))
 
     def add_linked_files(self) -> None:
         for name, real, status in self.file_links:
             folder, base = os.path.split(real)
-            listed = folder in self.visited and base[0] != "." and _is_picture(base)
+            listed = folder in self.visited and base[0] != "." and is_picture_name(base)
             if not listed and real not in self.visited:
                 self.visited.add(real)
                 self.add(name, status)

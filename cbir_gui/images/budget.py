@@ -1,0 +1,70 @@
+"""The limit on one picture's size, and on the memory of all that are being decoded."""
+
+import threading
+from collections import deque
+
+from cbir_gui.images.unreadable import UnreadableImageError
+
+MAX_PIXELS = 500_000_000
+MEGABYTE = 1 << 20
+
+
+class Budget:
+    """Bytes that threads take in the order of asking. More than the whole is taken alone."""
+
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._taken = 0
+        self._queue: deque[object] = deque()
+        self._changed = threading.Condition()
+
+    def take(self, size: int) -> None:
+        ticket = object()
+        with self._changed:
+            self._queue.append(ticket)
+            try:
+                self._changed.wait_for(lambda: self._queue[0] is ticket and self._has_room(size))
+                self._taken += size
+            finally:
+                self._queue.remove(ticket)
+                self._changed.notify_all()
+
+    def give_back(self, size: int) -> None:
+        with self._changed:
+            self._taken -= size
+            self._changed.notify_all()
+
+    def _has_room(self, size: int) -> bool:
+        return self._taken == 0 or self._taken + size <= self._total
+
+
+SHARED = Budget(512 * MEGABYTE)
+# Smaller needs never wait, so thumbnails and queries are not held up behind a huge file.
+FREE_OF_CHARGE = 16 * MEGABYTE
+
+
+class Reservation:
+    """One decoding's part of the shared budget."""
+
+    def __init__(self) -> None:
+        self._held = 0
+
+    def claim(self, size: tuple[int, int], bytes_per_pixel: float) -> None:
+        """Refuse a picture that is too large, or wait for its memory. Replaces an earlier claim."""
+        width, height = size
+        if width * height > MAX_PIXELS:
+            raise UnreadableImageError(
+                f"The picture is too large: {width:,} × {height:,} pixels, "
+                f"and the limit is {MAX_PIXELS // 1_000_000} megapixels"
+            )
+        # Waiting while holding a share could leave two threads waiting for each other.
+        self.release()
+        needed = int(width * height * bytes_per_pixel)
+        if needed > FREE_OF_CHARGE:
+            SHARED.take(needed)
+            self._held = needed
+
+    def release(self) -> None:
+        if self._held:
+            SHARED.give_back(self._held)
+            self._held = 0

@@ -1,0 +1,33 @@
+"""Why a picture could not be read, in words that a person understands."""
+
+from cbir_gui.errors import CbirError
+
+INCOMPLETE = "The file is incomplete: part of the picture is missing"
+
+
+class UnreadableImageError(CbirError):
+    """``retry`` is set when the cause lies outside the file: I/O, permissions or memory.
+
+    The message starts with the file's ``name`` where that is known; ``reason`` never does.
+    """
+
+    def __init__(self, reason: str, retry: bool = False, name: str = "") -> None:
+        super().__init__(f"{name}: {reason}" if name else reason)
+        self.reason = reason
+        self.retry = retry
+
+
+def explain(error: Exception, kind: str, name: str) -> UnreadableImageError:
+    """Put into words whatever a library raised while it read a file of the format ``kind``."""
+    if isinstance(error, UnreadableImageError):
+        return UnreadableImageError(error.reason, error.retry, name)
+    if isinstance(error, MemoryError):
+        return UnreadableImageError("There is not enough memory to read it", True, name)
+    if isinstance(error, FileNotFoundError):
+        return UnreadableImageError("The file does not exist", True, name)
+    if isinstance(error, OSError) and error.errno:
+        return UnreadableImageError(f"The file could not be read: {error.strerror}", True, name)
+    if "truncated" in str(error).lower():
+        return UnreadableImageError(INCOMPLETE, name=name)
+    reason = f"The {kind} data is damaged, incomplete or of a kind that cannot be read"
+    return UnreadableImageError(reason, name=name)
