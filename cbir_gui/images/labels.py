@@ -1,5 +1,6 @@
 """Class labels of a collection: from subfolders, numbered files, name prefixes or a CSV file."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,27 +9,22 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cbir_gui.errors import CbirError
+from cbir_gui.errors import CbirError, UsageError
+from cbir_gui.images import label_layouts as layouts
+from cbir_gui.images.label_file import read_label_file
+from cbir_gui.images.spelling import unified
+from cbir_gui.images.walk import natural_order, printable
 
-WANG_CLASSES = (
-    "people",
-    "beach",
-    "buildings",
-    "buses",
-    "dinosaurs",
-    "elephants",
-    "flowers",
-    "horses",
-    "mountains",
-    "food",
-)
-WANG_CLASS_SIZE = 100
-_WANG_NAME = re.compile(r"(0|[1-9][0-9]{0,2})\.[a-zA-Z]+")
+_NUMBERED = re.compile(r"numbered(?::([1-9][0-9]{0,8})(?::([01]))?)?")
 
 
 @dataclass(frozen=True)
 class Labels:
-    """``classes`` holds, for each image, an index into ``names``, or -1 if it has no label."""
+    """``classes`` holds, for each image, an index into ``names``, or -1 if it has no label.
+
+    ``kind`` is subfolders, numbered, prefix, csv or none. ``description`` says so in words, and
+    ``notes`` tell what did not fit, such as rows that match no file.
+    """
 
     kind: str
     description: str
@@ -38,17 +34,57 @@ class Labels:
 
 
 def read_labels(folder: Path, names: Sequence[str], source: str = "auto") -> Labels:
-    """The labels of the images ``names`` in ``folder``."""
-    flat = all(_WANG_NAME.fullmatch(name) for name in names)
-    if source in ("auto", "numbered") and flat and len(names) >= 990:
-        classes = np.array([int(name.split(".")[0]) // 100 for name in names], dtype=np.int32)
-        return Labels("numbered", "10 classes from the numbered WANG layout", WANG_CLASSES, classes)
-    tops = [name.partition("/")[0] if "/" in name else None for name in names]
-    found = sorted({top for top in tops if top})
-    if source in ("auto", "subfolders") and len(found) > 1:
-        index = {name: number for number, name in enumerate(found)}
-        classes = np.array([index[top] if top else -1 for top in tops], dtype=np.int32)
-        return Labels("subfolders", f"{len(found)} classes from subfolders", tuple(found), classes)
+    """The labels of the images ``names`` in ``folder``.
+
+    ``source`` is auto, subfolders, numbered[:SIZE[:FIRST]], prefix, none, or the path of a CSV
+    file. Auto takes the WANG layout, else subfolders, else none: numbers and prefixes are what
+    cameras give to every file, so they count only when asked for.
+    """
+    if source in ("auto", "numbered") and (wang := layouts.by_wang_number(names)):
+        return _labels("numbered", "the numbered WANG layout", wang, layouts.WANG_CLASSES)
+    if source in ("auto", "subfolders"):
+        found = layouts.by_subfolder(names)
+        if any(found) or source == "subfolders":
+            return _labels("subfolders", "subfolders", found)
     if source in ("auto", "none"):
         return Labels("none", "no labels", (), np.full(len(names), -1, dtype=np.int32))
-    raise CbirError(f"No labels can be read from {source}")
+    if source == "prefix":
+        return _labels("prefix", "file-name prefixes", unified(layouts.by_prefix(names)))
+    if numbered := _NUMBERED.fullmatch(source):
+        size = int(numbered[1] or layouts.WANG_CLASS_SIZE)
+        numbers = layouts.file_numbers(names)
+        first = int(numbered[2]) if numbered[2] else layouts.first_number(numbers, size)
+        origin = f"files numbered from {first}, {size:,} to a class"
+        return _labels("numbered", origin, layouts.by_number(numbers, size, first))
+    file = _label_file(folder, source)
+    found, notes = read_label_file(file, names)
+    return _labels("csv", printable(file.name), unified(found), notes=notes)
+
+
+def _label_file(folder: Path, source: str) -> Path:
+    for file in (os.path.expanduser(source), os.path.join(folder, source)):
+        if os.path.isfile(file):
+            return Path(file)
+    raise UsageError(
+        f"“{printable(source)}” is not a labels file, nor one of auto, subfolders, numbered, "
+        "numbered:SIZE, prefix and none"
+    )
+
+
+def _labels(
+    kind: str,
+    origin: str,
+    found: Sequence[str | None],
+    order: Sequence[str] = (),
+    notes: tuple[str, ...] = (),
+) -> Labels:
+    if not order:
+        distinct = sorted({label for label in found if label})
+        order = [distinct[index] for index in natural_order(distinct)]
+    if len(order) < 2:
+        outcome = f"only the class “{printable(order[0])}”" if order else "no classes"
+        raise CbirError(f"Labels from {origin} give {outcome}; at least two are needed")
+    index: dict[str | None, int] = {label: number for number, label in enumerate(order)}
+    classes = np.array([index.get(label, -1) for label in found], dtype=np.int32)
+    description = f"{len(order):,} classes from {origin}"
+    return Labels(kind, description, tuple(map(printable, order)), classes, notes)
