@@ -81,5 +81,9 @@ class Descriptor(ABC):
         return tuple(map(PanelPair, self.panels(query), self.panels(hit)))
 
     @property
+    def finds_parts(self) -> bool:
+        return type(self).part_distances is not Descriptor.part_distances
+
+    @property
     def parameters(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,6 +1,7 @@
 """City-block distances between rows, and between sets of centroids."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, cast
 
 import numpy as np
@@ -73,8 +74,8 @@ def _padded(size: int) -> int:
     return -(-size // LANES) * LANES
 
 
-def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
-    """The sum of absolute differences of ``count`` bytes, from a flat offset in each array.
+def _differences_of(count: int, repeats: int = 1) -> Callable[[Bytes, int, Bytes, int], int]:
+    """The sum of absolute differences of ``count`` × ``repeats`` bytes, from flat offsets.
 
     It is stated as one portable vector operation, which LLVM turns into each processor's own
     instruction for it. Written as a loop, it is vectorized at a quarter of the width.
@@ -83,9 +84,10 @@ def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         narrow, wide = (ir.VectorType(ir.IntType(bits), count) for bits in (8, 32))
 
-        def load(at: int) -> Any:
+        def load(at: int, offset: int) -> Any:
             array = context.make_array(signature.args[at])(context, builder, arguments[at])
-            start = builder.gep(array.data, [arguments[at + 1]])
+            index = builder.add(arguments[at + 1], arguments[at + 1].type(offset))
+            start = builder.gep(array.data, [index])
             values = builder.load(builder.bitcast(start, narrow.as_pointer()), align=1)
             return builder.zext(values, wide)
 
@@ -94,8 +96,11 @@ def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
             function = cgutils.get_or_insert_function(builder.module, kind, f"{name}.v{count}i32")
             return builder.call(function, values)
 
-        gaps = call("llvm.abs", wide, builder.sub(load(0), load(2)), cgutils.true_bit)
-        return call("llvm.vector.reduce.add", ir.IntType(32), gaps)
+        gaps = [
+            call("llvm.abs", wide, builder.sub(load(0, at), load(2, at)), cgutils.true_bit)
+            for at in range(0, count * repeats, count)
+        ]
+        return call("llvm.vector.reduce.add", ir.IntType(32), reduce(builder.add, gaps))
 
     def differences(typing: Any, left: Any, a: Any, right: Any, b: Any) -> Any:
         return types.int32(left, types.intp, right, types.intp), emit
@@ -103,7 +108,7 @@ def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
     return cast(Callable[[Bytes, int, Bytes, int], int], intrinsic(differences))
 
 
-_differences_192 = _differences_of(192)
+_differences_192 = _differences_of(32, 6)
 _differences_64 = _differences_of(64)
 _differences_16 = _differences_of(16)
 

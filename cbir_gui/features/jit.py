@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
@@ -20,6 +21,10 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+def kernel_home() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or cache_home() / "kernels")
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first call, without the GIL, and keep the result in the user's cache folder.
 
@@ -28,7 +33,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     module, so a kernel and its subroutines stay in one file.
     """
     host_choice = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(cache_home() / "kernels")
+    numba.config.CACHE_DIR = str(kernel_home())
     try:
         return cast(Callable[P, R], numba.njit(cache=True, **_OPTIONS)(function))
     finally:

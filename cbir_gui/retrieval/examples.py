@@ -1,0 +1,110 @@
+"""Turn paths, Pillow images and arrays into the examples of a query."""
+
+import os
+import zlib
+from collections.abc import Hashable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from cbir_gui.errors import UsageError
+from cbir_gui.features.picture import LONG_SIDE, Picture
+from cbir_gui.images.decode import ImageSource, decode
+from cbir_gui.retrieval.query import Example, Query
+from cbir_gui.store.snapshot import Snapshot
+
+#: x, y, width and height, in the upright picture's full-size pixels.
+Region = tuple[int, int, int, int]
+
+
+def locate(folder: Path, source: ImageSource) -> ImageSource:
+    """A relative path is taken from the working directory, or else from the collection."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    path = Path(source).expanduser()
+    return Path(os.path.abspath(path if os.path.exists(path) else folder / path))
+
+
+def load_picture(source: ImageSource, region: Region | None = None) -> Picture:
+    """A region is cut from the picture at working size, so its texture matches stored rows."""
+    decoded = decode(source, LONG_SIDE)
+    if region is None:
+        return Picture(decoded.rgb)
+    x, y, width, height = region
+    if min(width, height) < 1 or not (-width < x < decoded.width and -height < y < decoded.height):
+        raise UsageError(
+            f"The region {x},{y},{width},{height} is empty or outside the picture, "
+            f"which is {decoded.width}×{decoded.height} pixels."
+        )
+    rows = _scaled(y, height, decoded.rgb.shape[0] / decoded.height)
+    columns = _scaled(x, width, decoded.rgb.shape[1] / decoded.width)
+    return Picture(decoded.rgb[rows, columns])
+
+
+def _scaled(start: int, length: int, scale: float) -> slice:
+    return slice(int(max(start, 0) * scale), int(np.ceil((start + length) * scale)))
+
+
+class Examples:
+    """The examples of the standing query. The same source gives the same ``Example`` again."""
+
+    def __init__(self, folder: Path, snapshot: Snapshot) -> None:
+        self._folder = folder
+        self._snapshot = snapshot
+        self._standing: dict[Hashable, Example] = {}
+
+    def query(
+        self, like: Sequence[ImageSource], unlike: Sequence[ImageSource], region: Region | None
+    ) -> Query:
+        standing: dict[Hashable, Example] = {}
+        examples, left_out = [], []
+        for at, given in enumerate((*like, *unlike)):
+            source = locate(self._folder, given)
+            box = region if at == 0 else None
+            member = self._member_at(source) if isinstance(source, Path) else None
+            key = _identity(source), box
+            standing[key] = self._standing.get(key) or self._example(source, member, box)
+            examples.append(standing[key])
+            left_out += [] if member is None else [member]
+        self._standing = standing
+        liked, unliked = examples[: len(like)], examples[len(like) :]
+        return Query(tuple(liked), tuple(unliked), tuple(left_out), region is not None)
+
+    def member(self, image: int) -> Example:
+        """An image of the collection. Rows that are not stored yet are computed from its file."""
+        path = self._folder / self._snapshot.names[image]
+        return Example(partial(load_picture, path), self._snapshot, image)
+
+    def _example(self, source: ImageSource, member: int | None, region: Region | None) -> Example:
+        if member is not None and region is None and isinstance(source, Path):
+            indexed = self._snapshot.sizes[member], self._snapshot.mtimes[member]
+            if _version(source) in (None, indexed):
+                return self.member(member)
+        return Example.of(load_picture(source, region))
+
+    def _member_at(self, path: Path) -> int | None:
+        real = Path(os.path.realpath(path.parent), path.name), Path(os.path.realpath(path))
+        for spelling in (path, *real):
+            if spelling.is_relative_to(self._folder):
+                image = self._snapshot.find(spelling.relative_to(self._folder).as_posix())
+                if image is not None:
+                    return image
+        return None
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def _identity(source: ImageSource) -> Hashable:
+    """Changes when the source does: a caller may edit a file or an array between searches."""
+    if isinstance(source, Path):
+        return source, _version(source)
+    if isinstance(source, np.ndarray) and not source.dtype.hasobject:
+        return source.shape, source.dtype.str, zlib.crc32(np.ascontiguousarray(source).data)
+    return object()

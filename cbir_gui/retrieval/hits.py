@@ -1,0 +1,50 @@
+"""What a search and a hunt for duplicates return."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cbir_gui.retrieval.classify import Prediction
+
+
+@dataclass(frozen=True)
+class Hit:
+    rank: int
+    #: Absolute. ``name`` is relative to the collection, with ``/``.
+    path: Path
+    name: str
+    #: 1 for the same picture, and under 0.2 for one no nearer than any two in the collection.
+    score: float
+    #: Each descriptor's own distance from the query, or from the nearest of its examples.
+    distances: dict[str, float]
+    #: Each descriptor's part in the match. They sum to 1.
+    shares: dict[str, float]
+    #: The names of the copies that were folded into this hit.
+    copies: tuple[str, ...] = ()
+
+
+class Results(list[Hit]):
+    """Hits, best first, with messages about the search and a classifier's prediction."""
+
+    def __init__(
+        self,
+        hits: Iterable[Hit] = (),
+        notes: tuple[str, ...] = (),
+        prediction: "Prediction | None" = None,
+    ) -> None:
+        super().__init__(hits)
+        self.notes = notes
+        self.prediction = prediction
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One file of a group of duplicates, with its size in bytes and in pixels."""
+
+    path: Path
+    name: str
+    size: int
+    width: int
+    height: int

@@ -1,0 +1,87 @@
+"""One descriptor's distances within a collection, and the scale that they are put on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cbir_gui.arrays import Array, Floats, Indices
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.store.snapshot import Snapshot
+
+SAMPLE = 96
+#: The few pairs of a tiny collection can agree by chance, which must not give one descriptor
+#: all the say. So a deviation is at least this share of the mean.
+LEAST_DEVIATION = 0.1
+
+_FIRST = np.zeros(1, np.intp)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The mean and standard deviation of the distance between two unrelated images."""
+
+    mean: float
+    deviation: float
+
+    @classmethod
+    def of(cls, distances: Floats) -> "Calibration":
+        if not len(distances):
+            return cls(0.0, 0.0)
+        mean = float(distances.mean(dtype=np.float64))
+        return cls(mean, max(float(distances.std(dtype=np.float64)), LEAST_DEVIATION * mean))
+
+
+class Measure:
+    """A descriptor applied to a snapshot.
+
+    An image without a row, which only imported vectors allow, is at the mean distance from
+    everything, so that the descriptor speaks neither for it nor against it.
+    """
+
+    def __init__(self, snapshot: Snapshot, descriptor: Descriptor) -> None:
+        self.descriptor = descriptor
+        self.column = snapshot.column(descriptor)
+        self._complete = bool(self.column.present.all())
+        self.sample = _sample(snapshot.digests, np.flatnonzero(self.column.present))
+        i, j = np.triu_indices(len(self.sample), 1)
+        self.calibration = Calibration(0.0, 0.0)
+        self.calibration = Calibration.of(self.between(self.sample[i], self.sample[j]))
+
+    def between(self, first: Indices, second: Indices) -> Floats:
+        """The distances between images, pair by pair."""
+        column = self.column
+        known = slice(None) if self._complete else column.present[first] & column.present[second]
+        out = np.full(len(first), self.calibration.mean, np.float32)
+        i, j = column.slots[first[known]], column.slots[second[known]]
+        if len(j):
+            out[known] = self.descriptor.pair_distances(column.rows, i, column.rows, j)
+        return out
+
+    def from_row(self, row: Array, images: Indices | None = None, part: bool = False) -> Floats:
+        """The distances from a query's row to some images, or to all."""
+        chosen = slice(None) if images is None else images
+        slots = self.column.slots[chosen]
+        if self._complete:
+            return self._from_row(row, slots, part)
+        known = self.column.present[chosen]
+        out = np.full(len(slots), self.calibration.mean, np.float32)
+        out[known] = self._from_row(row, slots[known], part)
+        return out
+
+    def _from_row(self, row: Array, slots: Indices, part: bool) -> Floats:
+        if not len(slots):
+            return np.zeros(0, np.float32)
+        if (
+            part
+            and (fit := self.descriptor.part_distances(row, self.column.rows, slots)) is not None
+        ):
+            return fit
+        return self.descriptor.pair_distances(row[None], _FIRST, self.column.rows, slots)
+
+
+def _sample(digests: Array, images: Indices) -> Indices:
+    """The distinct images of lowest hash: the same ones, in whatever order files were added."""
+    ordered = np.sort(digests[images])
+    distinct = ordered[np.diff(ordered, prepend=~ordered[:1]) != 0][:SAMPLE]
+    low = images[digests[images] <= distinct.max(initial=0)]
+    return low[np.unique(digests[low], return_index=True)[1]]

@@ -1,0 +1,225 @@
+"""Presets: which descriptors count, how much, and how their ranking is finished."""
+
+import math
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from cbir_gui.errors import CbirError, UsageError
+from cbir_gui.features import registry
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.locations import RESOURCES, data_home
+from cbir_gui.store.vectors import imported_descriptors
+
+BUILT_IN = ("default", "deep", "spectral", "classify")
+CLASSIFIERS = ("svm", "knn", "forest", "logistic")
+NORMALIZATIONS = ("deviation", "minmax")
+FORMAT = 1
+MAX_FILE_BYTES = 1 << 20
+
+_SETTINGS = {
+    "title": str,
+    "description": str,
+    "normalization": str,
+    "rerank": bool,
+    "classifier": str,
+}
+_KINDS = {str: "text in quotes", bool: "true or false"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A descriptor and its weight. Only the ratios of weights count."""
+
+    descriptor: Descriptor
+    weight: float
+
+    def __post_init__(self) -> None:
+        number = not isinstance(self.weight, bool | str) and hasattr(self.weight, "__float__")
+        if not (number and 0 <= self.weight < math.inf):
+            raise UsageError(
+                f"The weight of {self.descriptor.name} must be a number of 0 or more, "
+                f"not {self.weight!r}."
+            )
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    parts: tuple[Part, ...]
+    normalization: str = "deviation"
+    rerank: bool = False
+    classifier: str | None = None
+    title: str = ""
+    description: str = ""
+
+    def __post_init__(self) -> None:
+        if self.normalization not in NORMALIZATIONS:
+            choices = " or ".join(NORMALIZATIONS)
+            raise UsageError(f"The normalization is {choices}, not {self.normalization!r}.")
+        if self.classifier not in (None, *CLASSIFIERS):
+            choices = ", ".join(CLASSIFIERS)
+            raise UsageError(f"The classifier is one of {choices}, not {self.classifier!r}.")
+
+    @property
+    def descriptors(self) -> tuple[Descriptor, ...]:
+        return tuple(part.descriptor for part in self.parts)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {part.descriptor.name: part.weight for part in self.parts}
+
+    def with_weights(self, weights: Mapping[str, float]) -> "Preset":
+        """Other descriptors and weights. Those that stay keep their parameters."""
+        kept = {descriptor.name: descriptor for descriptor in self.descriptors}
+        parts = [Part(kept.get(name) or descriptor_named(name), w) for name, w in weights.items()]
+        return replace(self, parts=tuple(parts))
+
+    def only(self, name: str) -> "Preset":
+        """What one descriptor finds by itself."""
+        parts = self.with_weights({name: 1.0}).parts
+        return Preset(name, parts, title=parts[0].descriptor.title)
+
+    def require_weight(self) -> None:
+        if not any(self.weights.values()):
+            raise UsageError("At least one descriptor needs a weight above 0.")
+
+    def to_toml(self) -> str:
+        import tomli_w
+
+        settings = {
+            key: value for key in _SETTINGS if (value := getattr(self, key)) not in (None, "")
+        }
+        descriptors = {
+            part.descriptor.name: {"weight": float(part.weight)}
+            | (part.descriptor.parameters if registry.is_known(part.descriptor.name) else {})
+            for part in self.parts
+        }
+        return tomli_w.dumps({"format": FORMAT, **settings, "descriptors": descriptors})
+
+
+def descriptor_named(name: str, parameters: Mapping[str, Any] | None = None) -> Descriptor:
+    """A built-in descriptor, a plug-in, or vectors that the user imported."""
+    if not registry.is_known(name) and name in (imported := imported_descriptors()):
+        return imported[name]
+    return registry.make(name, parameters)
+
+
+def load_preset(source: str | os.PathLike[str]) -> Preset:
+    """A built-in or saved preset, a single descriptor by its name, or a preset file."""
+    if isinstance(source, str):
+        if source in BUILT_IN:
+            return _read(RESOURCES / "presets" / f"{source}.toml")
+        if source in (saved := _saved()):
+            return _read(saved[source])
+        if registry.is_known(source) or source in imported_descriptors():
+            return Preset(source, ()).only(source)
+    if not os.path.isfile(source):
+        names = ", ".join((*BUILT_IN, *_saved()))
+        raise UsageError(
+            f"There is no preset, descriptor or file named {os.fspath(source)!r}. "
+            f"The presets are: {names}."
+        )
+    return _read(Path(source))
+
+
+def list_presets() -> list[Preset]:
+    """The built-in presets, then those of the user's that can be used."""
+    presets = []
+    for name in (*BUILT_IN, *_saved()):
+        try:
+            presets.append(load_preset(name))
+        except UsageError as error:
+            import logging
+
+            logging.getLogger(__name__).warning("%s", error)
+    return presets
+
+
+def save_preset(preset: Preset, file: Path | None = None) -> Path:
+    """Write a preset to ``file``, or under its name among the user's presets."""
+    preset.require_weight()
+    try:
+        if file is None:
+            _check_name(preset.name)
+            _folder().mkdir(parents=True, exist_ok=True)
+            file = _folder() / f"{preset.name}.toml"
+        # The old preset must outlive a write that fails halfway.
+        draft = file.with_name(f".{file.name}.{os.getpid()}")
+        try:
+            draft.write_text(preset.to_toml(), encoding="utf-8")
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise CbirError(f"The preset could not be saved as {file}: {error.strerror}.") from error
+    return file
+
+
+def delete_preset(name: str) -> None:
+    if name not in (saved := _saved()):
+        raise UsageError(f"There is no saved preset named {name!r}.")
+    saved[name].unlink()
+
+
+def _folder() -> Path:
+    return data_home() / "presets"
+
+
+def _saved() -> dict[str, Path]:
+    files = sorted(_folder().glob("*.toml"))
+    return {file.stem: file for file in files if file.stem not in BUILT_IN}
+
+
+def _check_name(name: str) -> None:
+    if name.casefold() in BUILT_IN or registry.is_known(name):
+        raise UsageError(
+            f"{name!r} is the name of a built-in preset or descriptor. Choose another."
+        )
+    if (
+        not name.strip()
+        or name[0] == "."
+        or not name.isprintable()
+        or set(name) & set('\\/:*?"<>|')
+    ):
+        raise UsageError(
+            'A preset needs a name with no leading dot and none of \\ / : * ? " < > |.'
+        )
+
+
+def _read(file: Path) -> Preset:
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise UsageError("It is larger than 1 MB, so it is no preset.")
+        return _parse(file.stem, tomllib.loads(file.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise UsageError(f"Preset {file}: It is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"Preset {file}: It is not valid TOML. {error}.") from error
+    except (UsageError, OSError) as error:
+        raise UsageError(f"Preset {file}: {error}") from error
+
+
+def _parse(name: str, document: dict[str, Any]) -> Preset:
+    if (version := document.pop("format", FORMAT)) != FORMAT:
+        raise UsageError(f"It has format {version!r}, and this version reads format {FORMAT}.")
+    tables = document.pop("descriptors", None)
+    for key, value in document.items():
+        if key not in _SETTINGS:
+            keys = ", ".join((*_SETTINGS, "descriptors"))
+            raise UsageError(f"There is no setting {key!r}. The settings are: {keys}.")
+        if not isinstance(value, _SETTINGS[key]):
+            raise UsageError(f"{key} must be {_KINDS[_SETTINGS[key]]}, not {value!r}.")
+    if not isinstance(tables, dict):
+        raise UsageError("It needs at least one table such as [descriptors.regions].")
+    parts = []
+    for key, table in tables.items():
+        parameters = dict(table) if isinstance(table, dict) else {"weight": table}
+        weight = parameters.pop("weight", 1.0)
+        parts.append(Part(descriptor_named(key, parameters), weight))
+    preset = Preset(name, tuple(parts), **{"title": name, **document})
+    preset.require_weight()
+    return preset

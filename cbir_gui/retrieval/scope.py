@@ -1,0 +1,40 @@
+"""Limit a search, or the browser, to a subfolder or a range of dates."""
+
+import calendar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from cbir_gui.arrays import Array, Mask
+from cbir_gui.errors import UsageError
+
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Scope:
+    """``subfolder`` is relative to the collection. Both days are included."""
+
+    subfolder: str = ""
+    since: date | None = None
+    until: date | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since > self.until:
+            raise UsageError(
+                f"The dates are in the wrong order: {self.since} is after {self.until}."
+            )
+
+    def mask(self, names: Sequence[str], dates: Array) -> Mask:
+        """Which images are inside. ``dates`` are wall-clock times, in seconds as if in UTC."""
+        inside = np.ones(len(names), bool)
+        if prefix := self.subfolder.strip("/"):
+            prefix += "/"
+            inside = np.fromiter((name.startswith(prefix) for name in names), bool, len(names))
+        if self.since:
+            inside &= dates >= calendar.timegm(self.since.timetuple())
+        if self.until:
+            inside &= dates < calendar.timegm(self.until.timetuple()) + _DAY
+        return inside

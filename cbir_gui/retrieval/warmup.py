@@ -1,0 +1,106 @@
+"""Fill the kernel cache from another process.
+
+Compiling is mostly Python and holds the GIL, so in the window's own process it would make
+every click stutter.
+"""
+
+import hashlib
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numba
+import numpy as np
+from PIL import Image
+
+from cbir_gui.features import registry
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.features.jit import kernel_home
+from cbir_gui.indexing.update import update
+from cbir_gui.progress import OnProgress, Progress, unwatched
+from cbir_gui.retrieval.presets import Part, Preset
+from cbir_gui.retrieval.query import Example, Query
+from cbir_gui.retrieval.ranking import Ranker
+from cbir_gui.store.store import Store
+
+STAGE = "Compiling for this computer (first start only)"
+#: The argument with which a stand-alone bundle runs ``rehearse`` instead of the window.
+BUNDLE_FLAG = "--compile-kernels"
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def is_compiled(preset: Preset) -> bool:
+    return not _uncompiled(preset)
+
+
+def compile_elsewhere(preset: Preset, progress: OnProgress = unwatched) -> None:
+    """Compile what the preset needs, unless that has been done.
+
+    If the other process fails, the kernels compile here when they are first called, and
+    whatever is wrong is reported then.
+    """
+    if not (names := _uncompiled(preset)):
+        return
+    start = [BUNDLE_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        worker = subprocess.Popen(
+            [sys.executable, *start, *names],
+            env={**os.environ, "CBIR_HOME": scratch},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            while worker.poll() is None:
+                progress(Progress(STAGE))
+                time.sleep(0.05)
+        finally:
+            worker.kill()
+            worker.wait()
+
+
+def rehearse(names: list[str]) -> None:
+    """Index and search a few made-up pictures, which calls every kernel of these descriptors."""
+    descriptors = [registry.make(name) for name in names]
+    preset = Preset(
+        "rehearsal", tuple(Part(descriptor, 1) for descriptor in descriptors), rerank=True
+    )
+    random = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for number in range(12):
+            pixels = random.integers(0, 256, (8, 12, 3), dtype=np.uint8)
+            Image.fromarray(pixels).resize((192, 128)).save(Path(folder, f"{number}.bmp"))
+        store = Store(Path(folder))
+        update(store, descriptors, jobs=1)
+        ranker = Ranker(store.snapshot())
+        one, other = (Example.stored(ranker.snapshot, image) for image in (0, 1))
+        for query in Query((one,)), Query((one,), (other,)), Query((one,), part=True):
+            ranker.rank(query, preset)
+    for name in names:
+        _stamp(name).touch()
+
+
+def _uncompiled(preset: Preset) -> list[str]:
+    names = [descriptor.name for descriptor in preset.descriptors if _has_kernels(descriptor)]
+    return [name for name in names if not _stamp(name).exists()]
+
+
+def _has_kernels(descriptor: Descriptor) -> bool:
+    return descriptor.name != "dinov2" and registry.is_known(descriptor.name)
+
+
+def _stamp(name: str) -> Path:
+    """A file that says "compiled", under a name that changes when Numba's cache would."""
+    sources = [*_PACKAGE.glob("features/*.py"), *_PACKAGE.glob("retrieval/*.py")]
+    changed = max(file.stat().st_mtime for file in sources or [Path(sys.executable)])
+    key = f"{name} {_PACKAGE} {changed} {sys.version} {numba.__version__} {platform.node()}"
+    return kernel_home() / f"{hashlib.sha256(os.fsencode(key)).hexdigest()[:20]}.compiled"
+
+
+if __name__ == "__main__":
+    rehearse(sys.argv[1:])
