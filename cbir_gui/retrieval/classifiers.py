@@ -1,0 +1,155 @@
+"""The three classifiers of Savoj and Shoushtarian 2019, section 3.3, and logistic regression.
+
+Each takes points of total variance 1 and classes numbered from 0, and returns a function that
+gives every class a confidence. They call ``tick`` often, so that training can be stopped.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from cbir_gui.arrays import Array, Floats, Indices
+from cbir_gui.errors import UsageError
+
+#: From points to a row of confidences for each, which sums to 1.
+Classifier = Callable[[Floats], Array]
+Tick = Callable[[], None]
+T = TypeVar("T")
+
+TITLES = {
+    "svm": "Linear SVM",
+    "knn": "Nearest neighbor",
+    "forest": "Random forest",
+    "logistic": "Logistic regression",
+}
+TREES = 500
+SVM_C = 3.0
+LOGISTIC_C = 100.0
+
+# Margins and distances become confidences at the rates that best fit held-out images.
+_MARGIN_RATE = 4.0
+_DISTANCE_RATE = 20.0
+
+
+def check_classifier(name: str) -> None:
+    if name not in TITLES:
+        raise UsageError(
+            f"There is no classifier named {name!r}. Choose from: {', '.join(TITLES)}."
+        )
+
+
+def train(name: str, points: Floats, classes: Indices, tick: Tick) -> Classifier:
+    trainers = {"svm": _svm, "knn": _nearest, "forest": _forest, "logistic": _logistic}
+    return trainers[name](points, classes, tick)
+
+
+def _svm(points: Floats, classes: Indices, tick: Tick) -> Classifier:
+    """One linear machine for each class against the rest."""
+    from sklearn.svm import LinearSVC
+
+    exact = points.astype(np.float64)
+
+    def separate(label: int) -> Array:
+        machine = LinearSVC(C=SVM_C, dual=False, tol=1e-3).fit(exact, classes == label)
+        return np.append(machine.coef_, machine.intercept_)
+
+    planes = np.array(_on_all_cores(separate, classes.max() + 1, tick)).T
+    return partial(_linear, _MARGIN_RATE * planes)
+
+
+def _logistic(points: Floats, classes: Indices, tick: Tick) -> Classifier:
+    """Multinomial, with scikit-learn's objective; its own solver cannot be stopped."""
+    from scipy.optimize import minimize
+
+    count, size = points.shape
+    own = np.arange(count), classes
+
+    def objective(flat: Array) -> tuple[float, Array]:
+        tick()
+        planes = flat.reshape(size + 1, -1)
+        errors = _linear(planes.astype(np.float32), points)
+        loss = -np.log(errors[own] + 1e-30, dtype=np.float64).sum()
+        errors[own] -= 1
+        loss += (planes[:-1] ** 2).sum() / (2 * LOGISTIC_C)
+        slope = np.vstack([points.T @ errors + planes[:-1] / LOGISTIC_C, errors.sum(axis=0)])
+        return loss / count, slope.ravel() / count
+
+    start = np.zeros((size + 1) * (classes.max() + 1))
+    options = {"maxiter": 300, "gtol": 1e-5}
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
+    return partial(_linear, found.x.reshape(size + 1, -1))
+
+
+def _nearest(points: Floats, classes: Indices, tick: Tick) -> Classifier:
+    """Each class is as good as its nearest image, by Euclidean distance."""
+    order = np.argsort(classes, kind="stable")
+    points, starts = points[order], np.searchsorted(classes[order], np.arange(classes.max() + 1))
+    lengths = (points**2).sum(axis=1)
+
+    def classify(queries: Floats) -> Array:
+        squares = (queries**2).sum(axis=1, keepdims=True) - 2 * queries @ points.T + lengths
+        nearest = np.minimum.reduceat(squares, starts, axis=1)
+        return _softmax(-_DISTANCE_RATE * np.sqrt(nearest.clip(0), dtype=np.float64))
+
+    return classify
+
+
+def _forest(points: Floats, classes: Indices, tick: Tick) -> Classifier:
+    """Breiman's forest, with each leaf cut down to its one vote.
+
+    scikit-learn's own keeps every class's share at every node: 700 MB for 50 classes of 80.
+    """
+    from sklearn.tree import DecisionTreeClassifier
+
+    columns = np.asfortranarray(points)
+
+    def grow(seed: int) -> tuple[Array, ...]:
+        drawn = np.random.default_rng(seed).integers(len(points), size=len(points))
+        grower = DecisionTreeClassifier(max_features="sqrt", random_state=seed)
+        weights = np.bincount(drawn, minlength=len(points)).astype(np.float64)
+        tree = grower.fit(columns, classes, weights, check_input=False).tree_
+        parts = tree.children_left, tree.children_right, tree.feature, tree.value[:, 0].argmax(1)
+        return np.array(parts, np.int32), tree.threshold.astype(np.float32)
+
+    links, limits = zip(*_on_all_cores(grow, TREES, tick), strict=True)
+    roots = np.cumsum([0, *map(len, limits[:-1])])
+    (left, right, feature, vote), threshold = np.hstack(links), np.hstack(limits)
+
+    def classify(queries: Floats) -> Array:
+        nodes = np.tile(roots, len(queries))
+        walking = np.arange(len(nodes))
+        while len(walking := walking[left[nodes[walking]] >= 0]):
+            (query, tree), at = np.divmod(walking, TREES), nodes[walking]
+            below = queries[query, feature[at]] <= threshold[at]
+            nodes[walking] = roots[tree] + np.where(below, left[at], right[at])
+        votes = vote[nodes].reshape(len(queries), TREES)
+        return np.array([np.bincount(row, minlength=classes.max() + 1) for row in votes]) / TREES
+
+    return classify
+
+
+def _on_all_cores(work: Callable[[int], T], count: int, tick: Tick) -> list[T]:
+    """``work(0)`` to ``work(count - 1)``. scikit-learn releases the GIL while it fits."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    try:
+        results = []
+        for result in pool.map(work, range(count)):
+            tick()
+            results.append(result)
+        return results
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _linear(planes: Array, points: Floats) -> Array:
+    return _softmax(points @ planes[:-1] + planes[-1])
+
+
+def _softmax(scores: Array) -> Array:
+    powers: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
