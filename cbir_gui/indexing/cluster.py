@@ -1,0 +1,98 @@
+"""The same tasks on Dask distributed, for a collection on storage that all machines share."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from cbir_gui.errors import CbirError
+from cbir_gui.indexing.reading import Job, Readings, read_files
+from cbir_gui.indexing.workers import Workers
+from cbir_gui.store.columns import ColumnKey
+
+CONNECT_SECONDS = 5
+#: How long a cluster may have no worker, as it does while one starts or restarts.
+NO_WORKER_SECONDS = 30
+TASK_SECONDS = 1.0
+
+
+@contextmanager
+def cluster_workers(job: Job, address: str) -> Iterator[Workers]:
+    """The scheduler gives the tasks of a worker that dies to the others."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise CbirError(
+            "Indexing on a cluster needs Dask. Install this package with its extra: "
+            "cbir-gui[cluster]."
+        ) from error
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise CbirError(f"No Dask scheduler answers at {address}.") from error
+    with client:
+        # As a task and not scattered, so that the job outlives the workers that hold it.
+        shared = client.submit(partial(_same, job), pure=False)
+        executor = client.get_executor(pure=False)
+
+        def submit(names: Sequence[str], seconds: float) -> Future[Readings]:
+            future: Future[Readings] = executor.submit(_read_there, shared, tuple(names), seconds)
+            return future
+
+        try:
+            yield Workers(submit, _ThreadCount(client, address), TASK_SECONDS)
+        except distributed.KilledWorker as error:
+            message = "Dask workers keep dying. See their logs. Finished work is kept."
+            raise CbirError(message) from error
+        except (CancelledError, distributed.comm.CommClosedError) as error:
+            raise _lost(address) from error
+        except ImportError as error:
+            raise CbirError(f"A Dask worker lacks the module {error.name}.") from error
+        finally:
+            executor.shutdown(wait=False)
+
+
+class _ThreadCount:
+    """How many threads the workers have, asked at most once a second."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._count, self._asked, self._last_seen = 0, -float("inf"), time.monotonic()
+
+    def __call__(self) -> int:
+        now = time.monotonic()
+        if self._client.status != "running":
+            raise _lost(self._address)
+        if now - self._asked > 1:
+            try:
+                self._count, self._asked = sum(self._client.nthreads().values()), now
+            except OSError as error:
+                raise _lost(self._address) from error
+        if self._count:
+            self._last_seen = now
+        elif now - self._last_seen > NO_WORKER_SECONDS:
+            raise CbirError(f"The Dask scheduler at {self._address} has no workers.")
+        return max(self._count, 1)
+
+
+def _lost(address: str) -> CbirError:
+    return CbirError(f"The Dask scheduler at {address} stopped answering. Finished work is kept.")
+
+
+def _same(job: Job) -> Job:
+    return job
+
+
+def _read_there(job: Job, names: Sequence[str], seconds: float) -> Readings:
+    """``read_files``, unless this worker would give other rows, or blame files for its mounts."""
+    for key, descriptor in job.descriptors.items():
+        if ColumnKey.of(descriptor) != key:
+            raise CbirError(f"A Dask worker has another version of the decoder or of {key.name}.")
+    if not os.path.isdir(job.folder) or not os.listdir(job.folder):
+        raise CbirError(
+            f"A Dask worker cannot see {job.folder}. Every worker needs it at that path."
+        )
+    return read_files(job, names, seconds)

@@ -1,0 +1,145 @@
+"""From files to rows. This runs on any thread or machine, and never touches the index."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from cbir_gui.arrays import Array
+from cbir_gui.errors import CbirError
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.features.picture import LONG_SIDE, Picture
+from cbir_gui.images.decode import UnreadableImageError, decode
+from cbir_gui.images.unreadable import explain
+from cbir_gui.store.catalog import Failure
+from cbir_gui.store.columns import ColumnKey
+from cbir_gui.store.digests import digest_of
+from cbir_gui.store.writer import Content
+
+#: A larger file is hashed in blocks, and left to the decoder to read within its memory budget.
+IN_MEMORY_BYTES = 32 << 20
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to compute, and what need not be: a copy of the writer's ``slots`` and ``filled``.
+
+    ``claims``, if given, lets only the first of several copies be described. It is the one thing
+    that tasks share, and it saves time only: nothing goes wrong if each has its own.
+    """
+
+    folder: str
+    descriptors: Mapping[ColumnKey, Descriptor]
+    slots: Mapping[int, int] = field(default_factory=dict)
+    filled: Mapping[ColumnKey, bytes] = field(default_factory=dict)
+    claims: dict[int, str] | None = None
+
+    def missing(self, digest: int) -> list[ColumnKey]:
+        if (slot := self.slots.get(digest)) is None:
+            return list(self.descriptors)
+        return [key for key in self.descriptors if not any(self.filled[key][slot : slot + 1])]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What became of one file. Stamp, digest and rows all come from one look at it.
+
+    ``digest`` is None if the file could not be read, and ``content`` if it was not decoded.
+    A ``postponed`` file is a copy of one that another task is describing.
+    """
+
+    name: str
+    size: int = -1
+    mtime: int = 0
+    digest: int | None = None
+    content: Content | None = None
+    rows: Mapping[ColumnKey, Array] = field(default_factory=dict)
+    failure: Failure | None = None
+    postponed: bool = False
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The first files of a task, and how long they took."""
+
+    files: list[Reading]
+    seconds: float
+
+
+def read_files(job: Job, names: Sequence[str], seconds: float) -> Readings:
+    """Read files until ``seconds`` are over, so that no task holds up progress or a stop."""
+    started, files = time.perf_counter(), []
+    for name in names:
+        files.append(read_file(job, name))
+        if time.perf_counter() - started > seconds:
+            break
+    return Readings(files, time.perf_counter() - started)
+
+
+def read_file(job: Job, name: str) -> Reading:
+    """Only a ``CbirError`` of a descriptor escapes: it would be the same for every file."""
+    try:
+        seen, source = identify(job.folder, name)
+    except OSError as error:
+        return Reading(name, failure=Failure(explain(error, "picture", name).reason))
+    assert seen.digest is not None
+    missing = job.missing(seen.digest)
+    if seen.digest in job.slots and not missing:
+        return seen
+    if job.claims is not None and job.claims.setdefault(seen.digest, name) != name:
+        return replace(seen, postponed=True)
+    try:
+        decoded = decode(source, LONG_SIDE)
+    except UnreadableImageError as error:
+        return replace(seen, failure=Failure(error.reason, error.retry, seen.size, seen.mtime))
+    if isinstance(source, Path) and not _is_unchanged(source, seen):
+        return replace(seen, failure=Failure("The file changed while it was being read"))
+
+    picture, rows, failure = Picture(decoded.rgb), {}, None
+    for key in missing:
+        try:
+            rows[key] = job.descriptors[key].row(picture)
+        except Exception as error:
+            if isinstance(error, CbirError) and not isinstance(error, UnreadableImageError):
+                raise
+            what = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":")
+            failure = descriptor_failure(key, f"failed ({what})")
+    content = Content(seen.digest, decoded.width, decoded.height, decoded.taken)
+    return Reading(name, seen.size, seen.mtime, seen.digest, content, rows, failure)
+
+
+def identify(folder: str, name: str) -> tuple[Reading, bytes | Path]:
+    """A file's stamp and digest, with what to give the decoder.
+
+    The stamp is taken first, so an edit at any later moment shows at the next update.
+    """
+    path = os.path.join(folder, name)
+    with open(path, "rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        source: bytes | Path
+        if status.st_size <= IN_MEMORY_BYTES:
+            source = file.readall()
+            digest = digest_of([source])
+        else:
+            source = Path(path)
+            digest = digest_of(iter(partial(file.read, 1 << 20), b""))
+    return Reading(name, status.st_size, _mtime(status), digest), source
+
+
+def descriptor_failure(key: ColumnKey, what: str) -> Failure:
+    """It is retried, since the fault is the descriptor's and may be mended."""
+    return Failure(f"The descriptor {key.name} {what}", descriptor=key.name)
+
+
+def _mtime(status: os.stat_result) -> int:
+    return max(-(2**63), min(status.st_mtime_ns, 2**63 - 1))
+
+
+def _is_unchanged(path: Path, seen: Reading) -> bool:
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    return (status.st_size, _mtime(status)) == (seen.size, seen.mtime)

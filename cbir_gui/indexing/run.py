@@ -1,0 +1,126 @@
+"""One run of workers over some files, whose readings go to the writer in batches."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import numpy as np
+
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.indexing.changes import is_online
+from cbir_gui.indexing.reading import Job, Reading, descriptor_failure
+from cbir_gui.indexing.workers import Workers, read_all
+from cbir_gui.progress import OnProgress, Progress
+from cbir_gui.store.columns import ColumnKey
+from cbir_gui.store.writer import Writer
+
+STAGE = "Indexing"
+#: Batches start short, so that there is soon something to search, and grow with the run.
+FIRST_BATCH_SECONDS, LONGEST_BATCH_SECONDS = 0.5, 5.0
+MOST_FILES_A_BATCH = 4096
+
+
+class OfflineError(Exception):
+    """The folder went away in the middle of a run."""
+
+
+class Run:
+    """``listed`` are all files of the folder, by which to tell whether it is still there."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        folder: Path,
+        listed: Sequence[str],
+        descriptors: Mapping[ColumnKey, Descriptor],
+        progress: OnProgress,
+    ) -> None:
+        self.computed = 0
+        self._writer, self._folder, self._listed = writer, folder, listed
+        self._descriptors, self._progress = descriptors, progress
+        self._done = 0
+        self._batch: list[Reading] = []
+        self._started = self._saved = time.monotonic()
+
+    def read(
+        self, names: Sequence[str], start: Callable[[Job], AbstractContextManager[Workers]]
+    ) -> None:
+        """Copies wait for a second pass, by when their rows are there. A stop keeps all so far."""
+        total = len(names)
+        claims: dict[int, str] | None = {}
+        while names:
+            self._progress(Progress(STAGE, self._done, total))
+            postponed: list[str] = []
+            try:
+                with start(self._job(claims)) as workers:
+                    for readings in read_all(workers, names):
+                        postponed += [seen.name for seen in readings if seen.postponed]
+                        self._collect([seen for seen in readings if not seen.postponed])
+                        self._progress(Progress(STAGE, self._done, total))
+            finally:
+                self._save()
+            names, claims = postponed, None
+
+    def _job(self, claims: dict[int, str] | None) -> Job:
+        filled = {key: bytes(self._writer.filled.get(key, b"")) for key in self._descriptors}
+        return Job(str(self._folder), self._descriptors, dict(self._writer.slots), filled, claims)
+
+    def _collect(self, readings: list[Reading]) -> None:
+        unread = any(seen.digest is None for seen in readings)
+        if unread and not is_online(self._folder, self._listed):
+            self._batch += [seen for seen in readings if not seen.failure]
+            raise OfflineError
+        self._batch += readings
+        self._done += len(readings)
+        now = time.monotonic()
+        due = min(max(FIRST_BATCH_SECONDS, (now - self._started) / 20), LONGEST_BATCH_SECONDS)
+        if now - self._saved > due or len(self._batch) >= MOST_FILES_A_BATCH:
+            self._save()
+
+    def _save(self) -> None:
+        # Taken first: if this is cut short, the next call must not commit half of it.
+        batch, self._batch = self._batch, []
+        if not batch:
+            return
+        writer = self._writer
+        names = {key.name for key in self._descriptors}
+        for seen in batch:
+            earlier = writer.failures.get(seen.name)
+            if seen.failure or (earlier and earlier.descriptor in {"", *names}):
+                writer.set_failure(seen.name, seen.failure)
+            if seen.content:
+                writer.add_content(seen.content)
+            if seen.digest is not None and (seen.content or not seen.failure):
+                writer.add_file(seen.name, seen.size, seen.mtime, seen.digest)
+            elif seen.failure and not seen.failure.retry:
+                writer.drop_file(seen.name)
+        for key in self._descriptors:
+            self._save_rows(key, [seen for seen in batch if key in seen.rows])
+        writer.commit()
+        self.computed += sum(seen.content is not None for seen in batch)
+        self._saved = time.monotonic()
+
+    def _save_rows(self, key: ColumnKey, readings: list[Reading]) -> None:
+        """A new column gets the width of most of its first rows, so one odd file cannot set it."""
+        if not readings:
+            return
+        layouts = [(seen.rows[key].dtype.str, len(seen.rows[key])) for seen in readings]
+        usual = self._writer.layout(key) or Counter(layouts).most_common(1)[0][0]
+        digests, rows = [], []
+        for seen, layout in zip(readings, layouts, strict=True):
+            if layout == usual and layout[1] and seen.digest is not None:
+                digests.append(seen.digest)
+                rows.append(seen.rows[key])
+            else:
+                what = f"gave {_in_words(layout)}"
+                what += f" instead of {_in_words(usual)}" if layout != usual else ""
+                self._writer.set_failure(seen.name, descriptor_failure(key, what))
+        if rows:
+            self._writer.add_rows(key, digests, np.array(rows))
+
+
+def _in_words(layout: tuple[str, int]) -> str:
+    dtype, width = layout
+    return f"{width} {np.dtype(dtype).name} values"

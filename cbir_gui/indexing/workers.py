@@ -1,0 +1,81 @@
+"""Spreading files over an executor, with bounded look-ahead and results in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from cbir_gui.indexing.reading import Job, Reading, Readings, read_files
+
+TICK_SECONDS = 0.1
+MOST_FILES_A_TASK = 64
+#: For each worker: tasks not yet done, and all tasks, with those that wait behind a slow one.
+UNFINISHED, AHEAD = 3, 32
+
+
+@dataclass(frozen=True)
+class Workers:
+    """``submit(names, seconds)`` starts ``read_files`` somewhere. ``count`` may change."""
+
+    submit: Callable[[Sequence[str], float], Future[Readings]]
+    count: Callable[[], int]
+    #: Long enough to make the cost of a task small, and short enough to stop promptly.
+    task_seconds: float
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, where the system can tell."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+@contextmanager
+def threads(job: Job, count: int) -> Iterator[Workers]:
+    from threadpoolctl import threadpool_limits
+
+    pool = ThreadPoolExecutor(count, thread_name_prefix="indexing")
+    with threadpool_limits(1, "blas"):
+        try:
+            yield Workers(partial(pool.submit, read_files, job), lambda: count, TICK_SECONDS)
+        except BaseException:
+            # A thread in the middle of a huge file ends by itself, and has nothing to write.
+            pool.shutdown(wait=False, cancel_futures=True)
+            raise
+        pool.shutdown()
+
+
+def read_all(workers: Workers, names: Sequence[str]) -> Generator[list[Reading], None, None]:
+    """The readings of all files, in their order. Yields at least once a tick, if only nothing."""
+    tasks: deque[tuple[Sequence[str], Future[Readings]]] = deque()
+    size, started = 1, 0
+
+    def start(part: Sequence[str]) -> tuple[Sequence[str], Future[Readings]]:
+        return part, workers.submit(part, workers.task_seconds)
+
+    while tasks or started < len(names):
+        count = workers.count()
+        unfinished = [future for _, future in tasks if not future.done()]
+        while (
+            started < len(names)
+            and len(unfinished) < UNFINISHED * count
+            and len(tasks) < AHEAD * count
+        ):
+            tasks.append(start(names[started : started + size]))
+            unfinished.append(tasks[-1][1])
+            started += size
+        if not tasks[0][1].done():
+            wait(unfinished, TICK_SECONDS, FIRST_COMPLETED)
+        ready = []
+        while tasks and tasks[0][1].done():
+            part, future = tasks.popleft()
+            result = future.result()
+            ready += result.files
+            fitting = len(result.files) * workers.task_seconds / 2 / max(result.seconds, 1e-6)
+            size = max(1, min(int(fitting), 2 * size, MOST_FILES_A_TASK))
+            left = part[len(result.files) :]
+            again = [start(left[first : first + size]) for first in range(0, len(left), size)]
+            tasks.extendleft(reversed(again))
+        yield ready

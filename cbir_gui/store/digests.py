@@ -1,0 +1,28 @@
+"""The content hash that rows are keyed by, so that copies and renames cost nothing."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from cbir_gui.arrays import Indices
+
+Digests = NDArray[np.uint64]
+
+
+def digest_of(blocks: Iterable[bytes]) -> int:
+    """XXH3 of a file: 15 times as fast as SHA-1, which would cost as much as decoding does."""
+    state = xxhash.xxh3_64()
+    for block in blocks:
+        state.update(block)
+    return state.intdigest()
+
+
+def positions(wanted: Digests, among: Digests) -> Indices:
+    """Where each wanted digest is in ``among``, or -1."""
+    if not len(among):
+        return np.full(len(wanted), -1, np.intp)
+    order = np.argsort(among)
+    found = order[np.searchsorted(among[order], wanted).clip(max=len(among) - 1)]
+    return np.where(among[found] == wanted, found, -1)

@@ -1,0 +1,105 @@
+"""Where indexes are, how large they are, and their removal."""
+
+import os
+import re
+import shutil
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from cbir_gui.errors import CbirError
+from cbir_gui.locations import data_home
+from cbir_gui.store.catalog import FILE_NAME, Header, read_header
+from cbir_gui.store.digests import digest_of
+from cbir_gui.store.lock import locked
+from cbir_gui.store.names import encode
+
+
+@dataclass(frozen=True)
+class IndexInfo:
+    """``size`` is in bytes, with thumbnails. Of an unreadable index, only a name is known."""
+
+    folder: Path
+    location: Path
+    images: int
+    size: int
+    online: bool
+
+
+def locate(folder: Path) -> Path:
+    """Where the index of a resolved path is, or will be."""
+    label = re.sub(r"[^a-z0-9]+", "-", folder.name.lower())[:32].strip("-") or "folder"
+    digest = digest_of([encode(os.path.normcase(folder))])
+    location = data_home() / "indexes" / f"{label}-{digest:016x}"
+    if not location.exists():
+        # Resolving leaves letter case and accents as typed, though macOS ignores both.
+        for other in index_locations():
+            known = header_of(other).folder
+            with suppress(OSError):
+                if _folded(known) == _folded(str(folder)) and folder.samefile(known):
+                    return other
+    return location
+
+
+def index_locations() -> list[Path]:
+    return sorted(path for path in (data_home() / "indexes").glob("*") if path.is_dir())
+
+
+def header_of(location: Path) -> Header:
+    """An index's header, or an empty one if it cannot be read."""
+    try:
+        return read_header(location)
+    except CbirError:
+        return Header()
+
+
+def list_indexes() -> list[IndexInfo]:
+    """Every index, also those that are damaged or of a newer version, so that they can go."""
+    infos = []
+    for location in index_locations():
+        header = header_of(location)
+        folder = Path(header.folder or location.name)
+        online = bool(header.folder) and _has_entries(folder)
+        infos.append(IndexInfo(folder, location, header.images, _size(location), online))
+    return sorted(infos, key=lambda info: info.folder)
+
+
+def remove_index(info: IndexInfo) -> None:
+    """Delete an index and its thumbnails. Pictures, presets and imported vectors stay."""
+
+    def refuse() -> None:
+        raise CbirError(f"The index of {info.folder} is being updated. Stop that first.")
+
+    try:
+        with locked(info.location, refuse):
+            # The catalog goes first: without it, whatever is left is ignored and later swept.
+            (info.location / FILE_NAME).unlink(missing_ok=True)
+            if info.location.exists():
+                shutil.rmtree(info.location)
+    except OSError as error:
+        raise CbirError(
+            f"Some files in {info.location} could not be removed: {error.strerror}. "
+            "Close that collection and try again."
+        ) from error
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def _has_entries(folder: Path) -> bool:
+    try:
+        with os.scandir(folder) as entries:
+            return any(entries)
+    except OSError:
+        return False
+
+
+def _size(location: Path) -> int:
+    total = 0
+    for folder, _, names in os.walk(location):
+        for name in names:
+            with suppress(OSError):
+                total += os.path.getsize(os.path.join(folder, name))
+    return total

@@ -1,0 +1,67 @@
+"""A million file names in one buffer, where a list of strings would take three times the room."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import overload
+
+import numpy as np
+
+from cbir_gui.arrays import Indices
+
+_BLOCK = 4096
+
+
+def encode(name: str) -> bytes:
+    """Bytes that give the name back on any system, even if it is not valid Unicode."""
+    return name.encode("utf-8", "surrogatepass")
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+def pack(names: Iterable[bytes]) -> bytes:
+    return b"".join([name + b"\0" for name in names])
+
+
+class Names(Sequence[str]):
+    """An immutable sequence of names, each decoded when it is asked for."""
+
+    def __init__(self, packed: bytes, starts: Indices, ends: Indices) -> None:
+        self._packed, self._starts, self._ends = packed, starts, ends
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Names":
+        ends = np.flatnonzero(np.frombuffer(packed, np.uint8) == 0)
+        return cls(packed, np.concatenate([[0], ends + 1])[:-1], ends)
+
+    def take(self, which: Indices | slice) -> "Names":
+        return Names(self._packed, self._starts[which], self._ends[which])
+
+    def encoded(self) -> Iterator[bytes]:
+        for first in range(0, len(self), _BLOCK):
+            block = slice(first, first + _BLOCK)
+            spans = zip(self._starts[block].tolist(), self._ends[block].tolist(), strict=True)
+            yield from [self._packed[start:end] for start, end in spans]
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(decode, self.encoded())
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Names": ...
+    def __getitem__(self, index: int | slice) -> "str | Names":
+        if isinstance(index, slice):
+            return self.take(index)
+        return decode(self._packed[self._starts[index] : self._ends[index]])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} names: {list(self[:5])}>"

@@ -1,0 +1,100 @@
+"""What a search sees of a collection."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from cbir_gui.arrays import Array, Indices, Mask
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.features.imported import Imported
+from cbir_gui.store.catalog import Catalog
+from cbir_gui.store.columns import ColumnKey
+from cbir_gui.store.digests import Digests, positions
+from cbir_gui.store.index import Index
+from cbir_gui.store.names import encode
+from cbir_gui.store.vector_sets import load_vector_set
+
+
+@dataclass(frozen=True)
+class Column:
+    """Image ``i`` has the row ``rows[slots[i]]`` if ``present[i]``; its slot is 0 otherwise."""
+
+    rows: Array
+    slots: Indices
+    present: Mask
+
+
+class Snapshot:
+    """The readable images of a collection at one moment.
+
+    It never changes, may be shared between threads, and stays valid whatever writers do.
+    Images are in the order of their rows, so that a scan is sequential. Exact copies are
+    adjacent, in the order of their names. ``dates`` are wall-clock times, counted as if in UTC:
+    when the photograph was taken, or else when its file was modified.
+    """
+
+    def __init__(self, index: Index, files: Indices | None = None) -> None:
+        catalog = index.catalog
+        self._index = index
+        self._files = _scan_order(catalog) if files is None else files
+        self._slots = catalog.files["slot"][self._files]
+        self._columns: dict[ColumnKey | str, Column] = {}
+        self._by_key: tuple[Array, Indices] | None = None
+
+        contents = catalog.contents.take(self._slots)
+        modified = catalog.files["date"][self._files]
+        self.names = catalog.names.take(self._files)
+        self.digests: Digests = _frozen(contents["digest"].astype(np.uint64))
+        self.sizes = _frozen(catalog.files["size"][self._files])
+        self.widths = _frozen(contents["width"].astype(np.int64))
+        self.heights = _frozen(contents["height"].astype(np.int64))
+        self.dates = _frozen(np.where(np.isnan(contents["taken"]), modified, contents["taken"]))
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def find(self, name: str) -> int | None:
+        """The image of that name."""
+        if self._by_key is None:
+            keys = self._index.catalog.files["key"][self._files]
+            order = np.argsort(keys)
+            self._by_key = keys[order], order
+        keys, order = self._by_key
+        key = np.uint32(zlib.crc32(encode(name)))
+        candidates = order[keys.searchsorted(key) : keys.searchsorted(key, "right")]
+        return next((image for image in candidates.tolist() if self.names[image] == name), None)
+
+    def column(self, descriptor: Descriptor) -> Column:
+        """A descriptor's rows. None is present if it was never computed."""
+        key = descriptor.name if isinstance(descriptor, Imported) else ColumnKey.of(descriptor)
+        if key not in self._columns:
+            if isinstance(key, str):
+                imported = load_vector_set(key)
+                rows, numbers = imported.vectors, positions(self.digests, imported.digests)
+            else:
+                rows = self._index.rows.get(key, _frozen(np.empty((0, 0), np.uint8)))
+                numbers = self._index.row_numbers(key)[self._slots]
+            column = Column(rows, _frozen(numbers.clip(min=0)), _frozen(numbers >= 0))
+            self._columns.setdefault(key, column)
+        return self._columns[key]
+
+    def subset(self, images: Indices) -> "Snapshot":
+        """Those images, in the order given."""
+        return Snapshot(self._index, self._files[images])
+
+
+def _frozen(array: Array) -> Array:
+    array.flags.writeable = False
+    return array
+
+
+def _scan_order(catalog: Catalog) -> Indices:
+    slots = catalog.files["slot"]
+    order = np.argsort(slots, kind="stable")
+    shared = np.flatnonzero(np.bincount(slots)[slots[order]] > 1)
+    copies = order[shared]
+    names = np.array(list(catalog.names.take(copies).encoded()), np.bytes_)
+    by_name = np.argsort(names, kind="stable")
+    order[shared] = copies[by_name][np.argsort(slots[copies[by_name]], kind="stable")]
+    return order

@@ -1,0 +1,74 @@
+"""A collection's index, as its readers see it."""
+
+import threading
+from pathlib import Path
+
+from cbir_gui.errors import CbirError
+from cbir_gui.images.walk import Problem
+from cbir_gui.store.catalog import FILE_NAME
+from cbir_gui.store.index import Index
+from cbir_gui.store.indexes import locate
+from cbir_gui.store.snapshot import Snapshot
+from cbir_gui.store.vector_sets import vector_set_stamps
+
+DAMAGED = "The index was damaged and is being rebuilt."
+
+
+class Store:
+    """The index of one folder. Nothing is written until there is something to keep.
+
+    Any thread may call its methods. They never wait for more than one commit of a writer.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self.location = locate(self.folder)
+        self.notes: list[str] = []
+        if not self.folder.is_dir() and not (self.location / FILE_NAME).exists():
+            reason = "is not a folder" if self.folder.exists() else "does not exist"
+            raise CbirError(f"{folder} {reason}.")
+        self._guard = threading.RLock()
+        self._index = self._load()
+        self._snapshot: Snapshot | None = None
+        self._snapshot_source: object = None
+
+    def index(self) -> Index:
+        """The latest commit."""
+        with self._guard:
+            if not self._index.is_current():
+                self._index = self._load()
+            return self._index
+
+    def reload(self) -> Index:
+        """The latest commit, read and checked again even if it seems to be unchanged."""
+        with self._guard:
+            self._index = self._load()
+            return self._index
+
+    def snapshot(self) -> Snapshot:
+        """The same object for as long as neither the index nor any imported vectors change."""
+        with self._guard:
+            index = self.index()
+            source = index, vector_set_stamps()
+            if self._snapshot is None or source != self._snapshot_source:
+                self._snapshot, self._snapshot_source = Snapshot(index), source
+            return self._snapshot
+
+    def problems(self) -> tuple[Problem, ...]:
+        """The files and subfolders that the last updates could not read or describe."""
+        failures = self.index().catalog.failures
+        return tuple(Problem(name, failures[name].reason) for name in sorted(failures))
+
+    def note_damage(self) -> None:
+        if DAMAGED not in self.notes:
+            self.notes.append(DAMAGED)
+
+    def _load(self) -> Index:
+        try:
+            index = Index.load(self.location)
+        except OSError as error:
+            message = f"The index in {self.location} cannot be read: {error.strerror}."
+            raise CbirError(message) from error
+        if index.damaged:
+            self.note_damage()
+        return index

@@ -1,0 +1,80 @@
+"""Small pictures, made on first use and kept in a bounded cache beside the index."""
+
+import io
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from cbir_gui.arrays import Bytes
+from cbir_gui.images.decode import UnreadableImageError, decode
+from cbir_gui.store.digests import digest_of
+from cbir_gui.store.names import encode
+from cbir_gui.store.store import Store
+
+#: The long sides that are kept, so that a size slider does not decode every file at every step.
+SIDES = (128, 256, 512)
+#: For each collection. Every shard keeps to its share, so no writer needs to know the whole.
+CACHE_BYTES = 512 << 20
+SHARDS = 256
+
+
+def thumbnail(store: Store, name: str, long_side: int) -> Bytes:
+    """A picture of at most ``long_side``. If its file is offline, the best one that is kept."""
+    source = store.folder / name
+    side = next((side for side in SIDES if side >= long_side), None)
+    try:
+        if side is None:
+            return decode(source, long_side).rgb
+        file, stamp = _cache_file(store, name, side), _stamp(source)
+        if (image := _read(file, stamp)) is None:
+            image = Image.fromarray(decode(source, side).rgb)
+            with suppress(OSError):
+                _write(file, image, stamp)
+    except UnreadableImageError as error:
+        kept = (_read(_cache_file(store, name, side), None) for side in reversed(SIDES))
+        image = next(filter(None, kept), None) if error.retry else None
+        if image is None:
+            raise
+    image.thumbnail((long_side, long_side), Image.Resampling.BICUBIC)
+    return np.asarray(image)
+
+
+def _cache_file(store: Store, name: str, side: int) -> Path:
+    digest = digest_of([encode(name)])
+    return store.location / f"thumbnails/{digest % SHARDS:02x}/{digest:016x}-{side}.jpg"
+
+
+def _stamp(source: Path) -> bytes | None:
+    try:
+        status = source.stat()
+    except OSError:
+        return None
+    return b"%d %d" % (status.st_size, status.st_mtime_ns)
+
+
+def _read(file: Path, stamp: bytes | None) -> Image.Image | None:
+    """None for a file that is missing, stale or half written. Without a stamp none is stale."""
+    with suppress(OSError, Image.DecompressionBombError):
+        data = file.read_bytes()
+        image = Image.open(io.BytesIO(data), formats=["JPEG"])
+        if data.endswith(b"\xff\xd9") and stamp in (None, image.info.get("comment")):
+            image.load()
+            return image
+    return None
+
+
+def _write(file: Path, image: Image.Image, stamp: bytes | None) -> None:
+    data = io.BytesIO()
+    image.save(data, "JPEG", quality=88, subsampling=0, comment=stamp)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data.getvalue())
+    with os.scandir(file.parent) as entries:
+        shard = [(entry.stat(), entry.path) for entry in entries]
+    room = CACHE_BYTES // SHARDS
+    for status, path in sorted(shard, key=lambda kept: -kept[0].st_mtime_ns):
+        room -= status.st_size
+        if room < 0:
+            os.unlink(path)

@@ -1,0 +1,102 @@
+"""Imported vectors on disk. They cannot be rebuilt, so they are kept apart from every index."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from cbir_gui.arrays import Array, Floats
+from cbir_gui.errors import CbirError
+from cbir_gui.locations import data_home
+from cbir_gui.store.columns import Stamp
+from cbir_gui.store.digests import Digests
+
+FORMAT_VERSION = 1
+# Windows reserves file names such as "aux.npz".
+_PREFIX = "imported-"
+
+
+@dataclass(frozen=True)
+class VectorSet:
+    """One vector for each content hash, whichever collections hold those files."""
+
+    digests: Digests
+    vectors: Floats
+
+
+def vectors_home() -> Path:
+    return data_home() / "vectors"
+
+
+def vector_set_file(name: str) -> Path:
+    return vectors_home() / f"{_PREFIX}{name}.npz"
+
+
+def vector_set_stamps() -> dict[str, Stamp]:
+    """The name of each set, with a value that changes when the set does."""
+    files = sorted(vectors_home().glob(f"{_PREFIX}*.npz"))
+    return {file.stem.removeprefix(_PREFIX): Stamp.of(file) for file in files}
+
+
+def load_vector_set(name: str) -> VectorSet:
+    """An empty set if there is none of that name."""
+    file = vector_set_file(name)
+    if not file.exists():
+        return VectorSet(np.empty(0, np.uint64), np.empty((0, 0), np.float32))
+    return _load(file, Stamp.of(file))
+
+
+def save_vector_set(name: str, vector_set: VectorSet) -> None:
+    write_archive(vector_set_file(name), {"version": np.array(FORMAT_VERSION), **vars(vector_set)})
+    _load.cache_clear()
+
+
+@contextmanager
+def open_archive(file: Path) -> Iterator[Mapping[str, Array]]:
+    """An .npz file's arrays. Whatever goes wrong in reading them is one clear error."""
+    import zipfile
+    import zlib
+
+    try:
+        with open(file, "rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
+            yield archive
+    except OSError as error:
+        raise CbirError(f"{file} cannot be read: {error.strerror or error}.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError) as error:
+        raise CbirError(f"{file} is damaged, or is not an .npz file from numpy.savez.") from error
+    except ValueError as error:
+        raise CbirError(
+            f"{file} must hold plain arrays of text and numbers, not Python objects. "
+            "Save the paths as numpy.array(paths, dtype=str)."
+        ) from error
+
+
+def write_archive(file: Path, arrays: Mapping[str, Array]) -> None:
+    """Replace an .npz file in one step, so that a failure leaves the old one."""
+    draft = file.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "wb") as stream:
+                np.savez(stream, allow_pickle=False, **arrays)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise CbirError(f"{file} cannot be written: {error.strerror}.") from error
+
+
+@lru_cache(maxsize=4)
+def _load(file: Path, stamp: Stamp) -> VectorSet:
+    with open_archive(file) as archive:
+        if archive["version"] > FORMAT_VERSION:
+            raise CbirError(f"{file} was made by a newer version. Upgrade to use it.")
+        vectors = archive["vectors"]
+        vectors.flags.writeable = False
+        return VectorSet(archive["digests"], vectors)

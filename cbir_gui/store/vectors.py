@@ -1,0 +1,179 @@
+"""Vectors computed elsewhere come in from an .npz file, and ours go out the same way."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cbir_gui.arrays import Floats, Indices
+from cbir_gui.errors import CbirError, UsageError
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.features.imported import Imported
+from cbir_gui.features.registry import is_known
+from cbir_gui.store.digests import Digests, positions
+from cbir_gui.store.lock import locked
+from cbir_gui.store.snapshot import Snapshot
+from cbir_gui.store.vector_sets import (
+    VectorSet,
+    load_vector_set,
+    open_archive,
+    save_vector_set,
+    vector_set_file,
+    vector_set_stamps,
+    vectors_home,
+    write_archive,
+)
+
+
+@dataclass(frozen=True)
+class VectorImport:
+    """``matched`` images of the collection got a vector from the file."""
+
+    descriptor: Imported
+    matched: int
+    notes: tuple[str, ...]
+
+
+def imported_descriptors() -> dict[str, Imported]:
+    return {name: Imported(name) for name in vector_set_stamps()}
+
+
+def import_vectors(snapshot: Snapshot, file: Path, name: str) -> VectorImport:
+    """Keep a file's ``vectors``, one for each of its ``paths``, as the descriptor ``name``.
+
+    Vectors that other pictures already have under that name stay.
+    """
+    _check_name(name)
+    paths, vectors = _read(file)
+    images = _match(snapshot, paths)
+    found = np.flatnonzero(images >= 0)
+    if not len(found):
+        raise CbirError(f"No path in {file} is an indexed picture. The first is {paths[0]!r}.")
+    _check_repeats(file, paths, images, vectors)
+    digests, first = np.unique(snapshot.digests[images[found]], return_index=True)
+    kept = _merge(name, digests, vectors[found[first]])
+
+    given = positions(snapshot.digests, digests) >= 0
+    earlier = positions(snapshot.digests, kept) >= 0
+    notes = []
+    if unknown := len(paths) - len(found):
+        example = paths[int(np.argmin(images))]
+        notes.append(f"Paths that match no indexed picture: {unknown:,}, such as {example!r}.")
+    if earlier.any():
+        notes.append(f"Pictures that keep the vector of an earlier import: {earlier.sum():,}.")
+    if without := np.count_nonzero(~given & ~earlier):
+        notes.append(f"Pictures that have no vector: {without:,}.")
+    return VectorImport(Imported(name), int(given.sum()), tuple(notes))
+
+
+def export_vectors(snapshot: Snapshot, descriptor: Descriptor, file: Path) -> int:
+    """Write ``paths`` and ``vectors`` in the order of the paths, and say how many."""
+    if file.suffix.lower() != ".npz":
+        raise UsageError(f"The name of a vectors file must end in .npz, which {file} does not.")
+    column = snapshot.column(descriptor)
+    images = np.flatnonzero(column.present)
+    if not len(images):
+        raise CbirError(f"No picture has a vector of {descriptor.name} yet.")
+    paths = np.array(list(snapshot.names.take(images)), str)
+    order = np.argsort(paths)
+    vectors = descriptor.vectors(column.rows[column.slots[images[order]]])
+    write_archive(file, {"paths": paths[order], "vectors": vectors})
+    return len(images)
+
+
+def remove_vectors(name: str) -> None:
+    if name not in vector_set_stamps():
+        raise UsageError(f"There are no imported vectors named {name!r}.")
+    vector_set_file(name).unlink()
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[^\W_][\w.-]{0,47}", name):
+        raise UsageError(
+            f"{name!r} cannot name vectors. Use up to 48 letters, digits, dots, dashes and "
+            "underscores, and start with a letter or a digit."
+        )
+    others = {other.casefold() for other in vector_set_stamps() if other != name}
+    if is_known(name) or is_known(name.casefold()) or name.casefold() in others:
+        raise UsageError(f"There is already a descriptor named {name}. Choose another name.")
+
+
+def _read(file: Path) -> tuple[list[str], Floats]:
+    with open_archive(file) as archive:
+        if not {"paths", "vectors"} <= set(archive):
+            held = ", ".join(map(repr, archive)) or "none"
+            raise CbirError(f"{file} must hold the arrays 'paths' and 'vectors'. It has {held}.")
+        paths, vectors = np.asarray(archive["paths"]), np.asarray(archive["vectors"])
+    if paths.ndim != 1 or paths.dtype.kind not in "US" or not len(paths):
+        raise CbirError(f"'paths' in {file} must be a list of one or more file names.")
+    if vectors.dtype.kind not in "biuf":
+        raise CbirError(f"'vectors' in {file} must be real numbers, not {vectors.dtype}.")
+    if vectors.ndim != 2 or len(vectors) != len(paths) or not vectors.size:
+        raise CbirError(
+            f"'vectors' in {file} must have one row for each of its {len(paths):,} paths, "
+            f"but its shape is {vectors.shape}."
+        )
+    names = [os.fsdecode(path) for path in paths.tolist()]
+    with np.errstate(over="ignore"):
+        vectors = np.ascontiguousarray(vectors, np.float32)
+    if not (finite := np.isfinite(vectors).all(axis=1)).all():
+        name = names[int(np.argmin(finite))]
+        raise CbirError(f"The vector of {name!r} in {file} holds a NaN or an infinite value.")
+    return names, vectors
+
+
+def _parts(path: str) -> list[str]:
+    plain = unicodedata.normalize("NFC", path).replace("\\", "/")
+    return [part for part in plain.split("/") if part not in ("", ".")]
+
+
+def _match(snapshot: Snapshot, paths: list[str]) -> Indices:
+    """The image of each path, or -1.
+
+    Paths may start anywhere above the collection, even on another machine. The start that
+    explains most of them is taken for all, so that a file of the same name elsewhere is no match.
+    """
+    known = {"/".join(_parts(name)): image for image, name in enumerate(snapshot.names)}
+    by_start: dict[tuple[str, ...], dict[int, int]] = {}
+    for row, path in enumerate(paths):
+        parts = _parts(path)
+        for cut in range(len(parts)):
+            if (image := known.get("/".join(parts[cut:]))) is not None:
+                by_start.setdefault(tuple(parts[:cut]), {})[row] = image
+    images = np.full(len(paths), -1, np.intp)
+    if by_start:
+        best = max(by_start, key=lambda start: (len(by_start[start]), -len(start)))
+        for matches in (by_start[best], by_start.get((), {})):
+            images[list(matches)] = list(matches.values())
+    for row, path in enumerate(paths):
+        if (image := snapshot.find(path)) is not None:
+            images[row] = image
+    return images
+
+
+def _check_repeats(file: Path, paths: list[str], images: Indices, vectors: Floats) -> None:
+    first_rows: dict[int, int] = {}
+    for row, image in enumerate(images.tolist()):
+        first = first_rows.setdefault(image, row)
+        if image >= 0 and first != row and not np.array_equal(vectors[first], vectors[row]):
+            raise CbirError(f"{file} gives different vectors for {paths[row]!r}.")
+
+
+def _merge(name: str, digests: Digests, vectors: Floats) -> Digests:
+    """Save new vectors with the earlier ones that they do not replace, and return the latter."""
+    with locked(vectors_home(), lambda: None):
+        earlier = load_vector_set(name)
+        kept = positions(earlier.digests, digests) < 0
+        if kept.any():
+            if earlier.vectors.shape[1] != vectors.shape[1]:
+                raise CbirError(
+                    f"Other pictures have vectors named {name} of {earlier.vectors.shape[1]:,} "
+                    f"values, not {vectors.shape[1]:,}. Choose another name, or remove those."
+                )
+            digests = np.concatenate([digests, earlier.digests[kept]])
+            vectors = np.concatenate([vectors, earlier.vectors[kept]])
+        save_vector_set(name, VectorSet(digests, vectors))
+    return earlier.digests[kept]
