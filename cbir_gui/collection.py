@@ -242,7 +242,9 @@ class Collection:
             other = Collection(queries, jobs=self._jobs)
             other.index(descriptors, progress=progress)
             outside = QuerySet(other.snapshot(), other.labels(labels))
-        return evaluate(snapshot, chosen, classes, protocol or Protocol(), outside, progress)
+        return evaluate(
+            snapshot, chosen, classes, protocol or Protocol(), outside, progress, folder=self.folder
+        )
 
     def classify(
         self,

@@ -12,7 +12,7 @@ from cbir_gui.progress import OnProgress, Progress
 if TYPE_CHECKING:
     import rich.progress
 
-    from cbir_gui.evaluation.tables import Table
+    from cbir_gui.evaluation.table import Table
 
 #: Work that ends sooner than this shows no progress, and does not wait for Rich to load.
 PATIENCE = 0.3
@@ -52,7 +52,9 @@ def print_rows(
 
 def print_table(table: "Table") -> None:
     print_line(table.title)
-    print_rows(table.header, [[str(cell) for cell in row] for row in table.rows])
+    print_rows(
+        table.header, table.texts, [at for at, right in enumerate(table.numeric) if not right]
+    )
     if table.note:
         print_line(table.note)
     print_line()

@@ -1,5 +1,6 @@
 """Presets: which descriptors count, how much, and how their ranking is finished."""
 
+import logging
 import math
 import os
 import tomllib
@@ -133,8 +134,6 @@ def list_presets() -> list[Preset]:
         try:
             presets.append(load_preset(name))
         except UsageError as error:
-            import logging
-
             logging.getLogger(__name__).warning("%s", error)
     return presets
 
@@ -194,16 +193,19 @@ def _read(file: Path) -> Preset:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise UsageError("It is larger than 1 MB, so it is no preset.")
-        return _parse(file.stem, tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        return parse_preset(file.read_text(encoding="utf-8-sig"), file.stem)
     except UnicodeDecodeError as error:
         raise UsageError(f"Preset {file}: It is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"Preset {file}: It is not valid TOML. {error}.") from error
     except (UsageError, OSError) as error:
         raise UsageError(f"Preset {file}: {error}") from error
 
 
-def _parse(name: str, document: dict[str, Any]) -> Preset:
+def parse_preset(text: str, name: str) -> Preset:
+    """The inverse of ``Preset.to_toml``."""
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"It is not valid TOML. {error}.") from error
     if (version := document.pop("format", FORMAT)) != FORMAT:
         raise UsageError(f"It has format {version!r}, and this version reads format {FORMAT}.")
     tables = document.pop("descriptors", None)

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import numba
@@ -96,10 +97,14 @@ def _has_kernels(descriptor: Descriptor) -> bool:
 
 def _stamp(name: str) -> Path:
     """A file that says "compiled", under a name that changes when Numba's cache would."""
+    return kernel_home() / f"{hashlib.sha256(os.fsencode(name + _build())).hexdigest()[:20]}.done"
+
+
+@cache
+def _build() -> str:
     sources = [*_PACKAGE.glob("features/*.py"), *_PACKAGE.glob("retrieval/*.py")]
     changed = max(file.stat().st_mtime for file in sources or [Path(sys.executable)])
-    key = f"{name} {_PACKAGE} {changed} {sys.version} {numba.__version__} {platform.node()}"
-    return kernel_home() / f"{hashlib.sha256(os.fsencode(key)).hexdigest()[:20]}.compiled"
+    return f"{_PACKAGE} {changed} {sys.version} {numba.__version__} {platform.node()}"
 
 
 if __name__ == "__main__":

@@ -1,0 +1,125 @@
+"""Commands about what the application keeps: presets, indexes, the model and imported vectors."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from cbir_gui.cli import options, output
+from cbir_gui.errors import CbirError
+
+vectors = Typer(help="Bring in vectors that were computed elsewhere, or take ours out.")
+
+VectorFile = Annotated[Path, Argument(metavar="FILE", help="A .npz file with paths and vectors.")]
+
+
+def presets(
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="Print this preset as a file to edit.")
+    ] = None,
+) -> None:
+    """List the presets and the descriptors, or print one preset."""
+    from cbir_gui.features import registry
+    from cbir_gui.retrieval.presets import list_presets, load_preset
+    from cbir_gui.store.vectors import imported_descriptors
+
+    if name is not None:
+        print(load_preset(name).to_toml(), end="")
+        return
+    rows = [(preset.name, preset.description) for preset in list_presets()]
+    output.print_rows(("Preset", ""), rows, left=(0, 1))
+    output.print_line()
+    descriptors = {**registry.available(), **imported_descriptors()}
+    terms = [(key, one.group, one.term or one.title) for key, one in descriptors.items()]
+    output.print_rows(("Descriptor", "Group", ""), terms, left=(0, 1, 2))
+
+
+def indexes(
+    remove: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Remove this folder's index. Its pictures are not touched."),
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """List where indexes are and how large, or remove one."""
+    from cbir_gui.store.indexes import list_indexes, remove_index
+
+    if remove is not None:
+        wanted = remove.resolve()
+        matches = [info for info in list_indexes() if wanted in (info.folder, info.location)]
+        if not matches:
+            raise CbirError(f"{remove} has no index.")
+        for info in matches:
+            remove_index(info)
+        output.say(f"Removed the index of {matches[0].folder}.")
+    found = list_indexes()
+    if json:
+        entries = [
+            asdict(i) | {"folder": str(i.folder), "location": str(i.location)} for i in found
+        ]
+        output.print_json({"indexes": entries})
+        return
+    rows = [
+        (
+            f"{info.folder}{'' if info.online else ' (offline)'}",
+            f"{info.images:,}",
+            f"{info.size / 1e6:,.1f}",
+            str(info.location),
+        )
+        for info in found
+    ]
+    output.print_rows(("Folder", "Images", "MB", "Index"), rows, left=(0, 3))
+
+
+def model(
+    source: Annotated[
+        Path | None,
+        Option("--from", metavar="DIR", help="Read model.safetensors here instead of downloading."),
+    ] = None,
+) -> None:
+    """Install the neural model that the preset deep needs."""
+    from cbir_gui.features import dinov2_model
+
+    if source is not None or not dinov2_model.is_installed():
+        with output.progress() as progress:
+            dinov2_model.install(source, progress)
+    output.print_line(f"The model is installed as {dinov2_model.model_file()}.")
+
+
+@vectors.command("import")
+def import_vectors(
+    folder: options.Folder,
+    file: VectorFile,
+    name: Annotated[
+        str | None, Option(help="The descriptor's name. Default: that of the file.")
+    ] = None,
+    no_update: options.NoUpdate = False,
+) -> None:
+    """Make a descriptor of the vectors in a .npz file."""
+    result = options.open_collection(folder, (), None, no_update).import_vectors(file, name)
+    output.say(*result.notes)
+    output.print_line(f"Imported as {result.descriptor.name}. Images covered: {result.matched:,}.")
+
+
+@vectors.command("export")
+def export_vectors(
+    folder: options.Folder,
+    descriptor: Annotated[str, Argument(metavar="DESCRIPTOR")],
+    file: VectorFile,
+    preset: options.PresetName = "default",
+    jobs: options.Jobs = None,
+    no_update: options.NoUpdate = False,
+) -> None:
+    """Write a descriptor's vectors, with the preset's parameters, to a .npz file."""
+    [chosen] = options.chosen_preset(preset).only(descriptor).descriptors
+    count = options.open_collection(folder, [chosen], jobs, no_update).export_vectors(chosen, file)
+    output.print_line(f"Wrote {file}. Vectors: {count:,}.")
+
+
+@vectors.command("remove")
+def remove_vectors(name: Annotated[str, Argument(metavar="NAME")]) -> None:
+    """Forget imported vectors."""
+    from cbir_gui.store import vectors as stored
+
+    stored.remove_vectors(name)

@@ -1,0 +1,62 @@
+"""The ``cbir`` command: its subcommands, and how a failure becomes one line and a status."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from cbir_gui.cli import evaluating, grouping, housekeeping, output, searching, tuning
+from cbir_gui.errors import CbirError, UsageError
+
+app = typer.Typer(
+    help="Find pictures by their content. For the window, run cbir-gui.",
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,
+)
+for command in (
+    searching.index,
+    searching.search,
+    evaluating.evaluate,
+    grouping.classify,
+    tuning.tune,
+    evaluating.reproduce,
+    grouping.duplicates,
+    searching.looks,
+    housekeeping.presets,
+    housekeeping.indexes,
+    housekeeping.model,
+):
+    app.command()(command)
+app.add_typer(housekeeping.vectors, name="vectors")
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        status = app(list(arguments) or ["--help"], prog_name="cbir", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        output.say(f"cbir: {error.format_message()}")
+        return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python must not try to flush again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (CbirError, OSError) as error:
+        output.say(f"cbir: {error}")
+        return 2 if isinstance(error, UsageError) else 1
+    return int(status or 0)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Loading Numba makes many objects that live to the end; collecting among them is wasted.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -1,0 +1,179 @@
+"""``cbir index``, ``cbir search`` and ``cbir looks``."""
+
+from dataclasses import asdict, replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from cbir_gui.cli import options, output
+from cbir_gui.errors import UsageError
+
+if TYPE_CHECKING:
+    from cbir_gui.retrieval.examples import Region
+    from cbir_gui.retrieval.hits import Results
+    from cbir_gui.retrieval.scope import Scope
+
+
+def _day(text: str) -> Any:
+    return Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=text)
+
+
+def index(
+    folder: options.Folder,
+    preset: options.PresetName = "default",
+    weights: options.Weights = None,
+    jobs: options.Jobs = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Compute on the workers of a Dask scheduler.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Bring the folder's index up to date, and list the files that cannot be read."""
+    from cbir_gui.collection import Collection
+
+    chosen = options.chosen_preset(preset, weights)
+    with output.progress() as progress:
+        summary = Collection(folder).update(chosen, jobs=jobs, cluster=cluster, progress=progress)
+    output.say(*summary.notes)
+    if json:
+        output.print_json(asdict(summary))
+        return
+    output.print_line(
+        f"Searchable: {summary.images:,}. Computed: {summary.computed:,}. "
+        f"Removed: {summary.removed:,}. Problems: {len(summary.problems):,}."
+    )
+    for problem in summary.problems:
+        output.print_line(f"  {problem.path}: {problem.reason}")
+
+
+def search(
+    folder: options.Folder,
+    query: Annotated[
+        list[Path], Argument(metavar="QUERY...", help="One picture, or several.", readable=False)
+    ],
+    top: Annotated[int, Option(min=1, metavar="N", help="How many hits.")] = 20,
+    unlike: Annotated[
+        list[Path] | None, Option(metavar="IMAGE", help="Less like this. May be repeated.")
+    ] = None,
+    region: Annotated[
+        str | None, Option(metavar="X,Y,W,H", help="Look for this part of the first query.")
+    ] = None,
+    subfolder: Annotated[str, Option(metavar="DIR", help="Only hits in this subfolder.")] = "",
+    since: Annotated[datetime | None, _day("Only hits from this day on.")] = None,
+    until: Annotated[datetime | None, _day("Only hits up to this day.")] = None,
+    fold_copies: Annotated[bool, Option("--fold-copies", help="Count copies as one hit.")] = False,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the hits as CSV.")] = None,
+    copy_to: Annotated[Path | None, Option(metavar="DIR", help="Also copy the hits here.")] = None,
+    preset: options.PresetName = "default",
+    weights: options.Weights = None,
+    rerank: options.Rerank = None,
+    classifier: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Classify, then cluster: svm, knn, forest or logistic."),
+    ] = None,
+    labels: options.LabelSource = "auto",
+    jobs: options.Jobs = None,
+    no_update: options.NoUpdate = False,
+    json: options.Json = False,
+) -> None:
+    """Find the pictures most like the query."""
+    box = None if region is None else _parse_region(region)
+    chosen = options.chosen_preset(preset, weights, rerank)
+    chosen = replace(chosen, classifier=classifier or chosen.classifier)
+    scope = _scope(folder, subfolder, since, until)
+    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update)
+    with output.progress() as progress:
+        hits = collection.search(
+            query,
+            top,
+            preset=chosen,
+            unlike=unlike or (),
+            region=box,
+            scope=scope,
+            fold_copies=fold_copies,
+            labels=labels,
+            progress=progress,
+        )
+    output.say(*hits.notes)
+    if csv or copy_to:
+        from cbir_gui.evaluation.result_export import copy_hits, write_hits_csv
+
+        if csv:
+            write_hits_csv(hits, csv)
+        if copy_to:
+            copy_hits(hits, copy_to)
+    if json:
+        output.print_json(_document(hits))
+    else:
+        _print_hits(hits)
+
+
+def looks(
+    folder: options.Folder,
+    preset: options.PresetName = "default",
+    weights: options.Weights = None,
+    jobs: options.Jobs = None,
+    no_update: options.NoUpdate = False,
+    json: options.Json = False,
+) -> None:
+    """Arrange the collection in groups of similar pictures, the most typical first."""
+    chosen = options.chosen_preset(preset, weights)
+    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update)
+    with output.progress() as progress:
+        groups = collection.looks(chosen, progress)
+    if json:
+        output.print_json({"groups": groups})
+        return
+    rows = [(str(number), name) for number, group in enumerate(groups, 1) for name in group]
+    output.print_rows(("Group", "Path"), rows, left=(1,))
+
+
+def _parse_region(text: str) -> "Region":
+    try:
+        x, y, width, height = map(int, text.split(","))
+    except ValueError:
+        raise UsageError(f"--region takes four whole numbers, X,Y,W,H, not {text!r}.") from None
+    return x, y, width, height
+
+
+def _scope(folder: Path, subfolder: str, since: datetime | None, until: datetime | None) -> "Scope":
+    from cbir_gui.retrieval.scope import Scope
+
+    inside = Path(subfolder)
+    if inside.is_absolute() and inside.resolve().is_relative_to(folder.resolve()):
+        inside = inside.resolve().relative_to(folder.resolve())
+    if folder.is_dir() and (inside.is_absolute() or not (folder / inside).is_dir()):
+        raise UsageError(f"{folder} has no subfolder {subfolder}.")
+    first, last = (moment.date() if moment else None for moment in (since, until))
+    return Scope("/".join(inside.parts), first, last)
+
+
+def _document(hits: "Results") -> dict[str, Any]:
+    document: dict[str, Any] = {
+        "results": [
+            {"rank": hit.rank, "path": hit.name, "score": hit.score}
+            | {"distances": hit.distances, "shares": hit.shares, "copies": hit.copies}
+            for hit in hits
+        ],
+        "notes": hits.notes,
+    }
+    if prediction := hits.prediction:
+        document["prediction"] = {
+            "label": prediction.label,
+            "confidence": prediction.confidence,
+            "runners_up": [asdict(guess) for guess in prediction.runners_up],
+        }
+    return document
+
+
+def _print_hits(hits: "Results") -> None:
+    if prediction := hits.prediction:
+        others = ", ".join(f"{g.label} {g.confidence:.0%}" for g in prediction.runners_up)
+        output.print_line(f"Class: {prediction.label} {prediction.confidence:.0%}; then {others}")
+    rows = [
+        (str(hit.rank), f"{hit.score:.3f}", hit.name + f" (+{len(hit.copies)})" * bool(hit.copies))
+        for hit in hits
+    ]
+    output.print_rows(("Rank", "Score", "Path"), rows, left=(2,))

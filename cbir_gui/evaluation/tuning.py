@@ -1,0 +1,141 @@
+"""Learn a preset's weights from labels, and score them on images that they have not seen."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
+
+from cbir_gui.arrays import Array, Indices, Mask
+from cbir_gui.errors import CbirError, UsageError
+from cbir_gui.evaluation.protocol import Protocol, Trial, plan_trial
+from cbir_gui.images.labels import Labels
+from cbir_gui.progress import OnProgress, Progress, unwatched
+from cbir_gui.retrieval.presets import Preset
+from cbir_gui.retrieval.ranking import Ranker
+from cbir_gui.store.snapshot import Snapshot
+
+QUERIES = 1_000
+#: Each query teaches through this many of its nearest images.
+NEAREST = 200
+#: How many queries the starting weights are worth, which steadies a small collection.
+PRIOR = 5.0
+TOP = 10
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Weights learned from all images, and the held-out P@10 before and after learning."""
+
+    preset: Preset
+    before: float
+    after: float
+    description: str
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """For each query: its nearest images, their calibrated distances, and which are relevant."""
+
+    images: Indices
+    distances: Array
+    relevant: Mask
+
+
+def tune(
+    snapshot: Snapshot,
+    preset: Preset,
+    labels: Labels,
+    folds: int = 5,
+    progress: OnProgress = unwatched,
+) -> Tuning:
+    """A held-out image is neither a query nor a hit while its fold's weights are learned."""
+    if len(preset.parts) < 2:
+        raise UsageError("Tuning weighs descriptors against each other, so it needs two or more.")
+    if folds < 2:
+        raise UsageError(f"Tuning needs 2 folds or more, not {folds}.")
+    trial = plan_trial(snapshot, labels, Protocol(sample=QUERIES))
+    if len(trial) < 2 * folds or len(trial.by_class()) < 2:
+        raise CbirError(
+            f"Tuning in {folds} folds needs at least two classes and {2 * folds} labelled images."
+        )
+    ranker = Ranker(snapshot)
+    start = replace(preset, classifier=None)
+    lessons = _lessons(ranker, trial, start, progress)
+    fold_of = _folds(snapshot, labels, folds)
+    query_folds = fold_of[trial.images]
+    found = np.zeros((2, len(trial)))
+    done = 0
+    for fold in np.unique(query_folds):
+        seen = (fold_of[lessons.images] != fold) & (query_folds != fold)[:, None]
+        learned = _learn(start, lessons, seen)
+        for side, scored in enumerate((start, learned)):
+            for query in np.flatnonzero(query_folds == fold).tolist():
+                progress(Progress("Scoring held-out images", done := done + 1, found.size))
+                hits = ranker.rank(trial.query(query), scored, TOP).images
+                found[side, query] = trial.relevant(query)[hits].sum()
+    before, after = (found.mean(axis=1) / TOP).tolist()
+    tuned = replace(
+        _learn(start, lessons, np.ones_like(lessons.relevant)),
+        name=f"{preset.name}-tuned",
+        title="",
+        description=f"Weights learned from {labels.description}.",
+    )
+    description = (
+        f"P@{TOP} of {len(trial):,} held-out queries in {folds} folds; {labels.description}"
+    )
+    return Tuning(tuned, before, after, description)
+
+
+def _folds(snapshot: Snapshot, labels: Labels, folds: int) -> Indices:
+    """Each class is dealt out in the order of its hashes. Exact copies share a fold."""
+    _, first, content = np.unique(snapshot.digests, return_index=True, return_inverse=True)
+    dealt = np.argsort(np.argsort(labels.classes[first], kind="stable")) % folds
+    return dealt[content]
+
+
+def _lessons(ranker: Ranker, trial: Trial, preset: Preset, progress: OnProgress) -> Lessons:
+    # Equal weights choose the images, so that a descriptor whose slider is at 0 gets its chance.
+    even = replace(preset.with_weights(dict.fromkeys(preset.weights, 1.0)), rerank=False)
+    images, distances, relevant = [], [], []
+    for number in range(len(trial)):
+        progress(Progress("Learning weights", number, len(trial)))
+        query = trial.query(number)
+        near = ranker.rank(query, even, NEAREST).images
+        columns = np.zeros((len(preset.parts), len(near)), np.float32)
+        for column, descriptor in zip(columns, preset.descriptors, strict=True):
+            if query.like[0].row(descriptor) is not None:
+                measured = ranker.distances(query.like[0], descriptor)
+                column[:] = measured.to(near) / (measured.calibration.deviation or np.inf)
+        images.append(near)
+        distances.append(columns.T)
+        relevant.append(trial.relevant(number)[near])
+    width = min(map(len, images))
+    return Lessons(*(np.array([row[:width] for row in x]) for x in (images, distances, relevant)))
+
+
+def _learn(preset: Preset, lessons: Lessons, seen: Mask) -> Preset:
+    """Make it likely that a neighbor, drawn by a softmax of the fused distance, is relevant."""
+    useful = (lessons.relevant & seen).any(axis=1) & (~lessons.relevant & seen).any(axis=1)
+    if not useful.any():
+        return preset
+    distances, seen = lessons.distances[useful].astype(float), seen[useful]
+    right = lessons.relevant[useful] & seen
+    given = np.array(list(preset.weights.values()), float)
+    prior = 5 * given / given.sum()
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        closeness = -(distances @ weights)
+        every, good = np.where(seen, closeness, -np.inf), np.where(right, closeness, -np.inf)
+        pull = softmax(good, axis=1) - softmax(every, axis=1)
+        value = (logsumexp(every, axis=1) - logsumexp(good, axis=1)).sum()
+        gradient = np.einsum("qn,qnd->d", pull, distances)
+        gap = weights - prior
+        return value + PRIOR / 2 * gap @ gap, gradient + PRIOR * gap
+
+    weights = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(prior)).x
+    if not weights.max() > 0:
+        return preset
+    rounded = np.round(weights / weights.max(), 2).tolist()
+    learned = preset.with_weights(dict(zip(preset.weights, rounded, strict=True)))
+    return replace(learned, normalization="deviation")
