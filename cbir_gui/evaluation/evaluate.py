@@ -1,9 +1,13 @@
 """Score presets on a labelled collection, ranking with the same code as a search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from cbir_gui.arrays import Mask
 from cbir_gui.errors import UsageError
 from cbir_gui.evaluation.protocol import LEAVE_ONE_OUT, Protocol, QuerySet, Trial, plan_trial
 from cbir_gui.evaluation.scores import CUTOFFS, Means, Scores
@@ -37,6 +41,8 @@ class Report:
 
     trial: Trial
     runs: tuple[Run, ...]
+    #: The collection's folder, if the caller named it.
+    folder: Path | None = None
     #: Runs of two descriptors, as the weight moves from all on one to all on the other.
     sweep: tuple[Run, ...] = ()
 
@@ -82,45 +88,71 @@ def evaluate(
     protocol: Protocol = LEAVE_ONE_OUT,
     queries: QuerySet | None = None,
     progress: OnProgress = unwatched,
+    *,
+    folder: Path | None = None,
+    sweep: Sequence[Preset] = (),
 ) -> Report:
     """Score each preset. The labels judge the rankings and never reach them."""
     if not presets:
         raise UsageError("Choose at least one preset or descriptor to evaluate.")
-    trial = plan_trial(snapshot, labels, protocol, queries)
-    return Report(trial, score_presets(trial, presets, progress))
+    source = snapshot if queries is None else queries.snapshot
+    askable = np.all([_described(source, preset) for preset in (*presets, *sweep)], axis=0)
+    trial = plan_trial(snapshot, labels, protocol, queries, askable)
+    runs = score_presets(trial, [*presets, *sweep], progress)
+    return Report(trial, runs[: len(presets)], folder, runs[len(presets) :])
 
 
-def score_presets(
-    trial: Trial, presets: Sequence[Preset], progress: OnProgress, stage: str = "Evaluating"
-) -> tuple[Run, ...]:
+def score_presets(trial: Trial, presets: Sequence[Preset], progress: OnProgress) -> tuple[Run, ...]:
     """One run for each preset. Each ranking is scored and dropped, so memory stays linear."""
     ranker = Ranker(trial.snapshot)
     scores = [Scores.blank(len(trial)) for _ in presets]
     notes: list[dict[str, None]] = [{} for _ in presets]
-    # Queries are the outer loop, so that presets share the distances that the ranker keeps.
-    for number in range(len(trial)):
-        query, relevant = trial.query(number), trial.relevant(number)
-        for preset, its_scores, its_notes in zip(presets, scores, notes, strict=True):
-            progress(Progress(stage, number, len(trial)))
-            ranking = ranker.rank(query, preset)
-            its_scores.record(number, ranking.images, relevant)
-            its_notes.update(dict.fromkeys(ranking.notes))
-    progress(Progress(stage, len(trial), len(trial)))
+    done = 0
+    for together in _passes(presets):
+        for number in range(len(trial)):
+            query, relevant = trial.query(number), trial.relevant(number)
+            for run in together:
+                progress(Progress("Evaluating", done, len(trial) * len(presets)))
+                ranking = ranker.rank(query, presets[run])
+                scores[run].record(number, ranking.images, relevant)
+                notes[run].update(dict.fromkeys(ranking.notes))
+                done += 1
 
     names = distinct([preset.name for preset in presets])
     return tuple(
-        _run(trial, name, preset, its_scores, tuple(its_notes))
+        _run(trial, replace(preset, name=name), its_scores, tuple(its_notes))
         for name, preset, its_scores, its_notes in zip(names, presets, scores, notes, strict=True)
     )
 
 
-def _run(trial: Trial, name: str, preset: Preset, scores: Scores, notes: tuple[str, ...]) -> Run:
+def _passes(presets: Sequence[Preset]) -> list[list[int]]:
+    """Which presets go through the queries together.
+
+    Plain ones do, and share each query's distances. One that re-ranks goes alone, since the
+    ranker keeps the distances among shortlists for one set of weights at a time.
+    """
+    plain = [run for run, preset in enumerate(presets) if not preset.rerank]
+    alone = [[run] for run, preset in enumerate(presets) if preset.rerank]
+    return [plain, *alone] if plain else alone
+
+
+def _described(snapshot: Snapshot, preset: Preset) -> Mask:
+    """The images that have a row for any descriptor in use. Imported vectors may lack some."""
+    preset.require_weight()
+    used = [snapshot.column(part.descriptor).present for part in preset.parts if part.weight]
+    described: Mask = np.any(used, axis=0)
+    return described
+
+
+def _run(trial: Trial, preset: Preset, scores: Scores, notes: tuple[str, ...]) -> Run:
     if preset.classifier:
         notes += ("scored as a plain ranking; its classifier is scored by `cbir classify`.",)
+    if lacking := int((~_described(trial.snapshot, preset)).sum()):
+        notes += (f"images that have no vector, and so are never found: {lacking:,}.",)
     classes = {label: scores.means(queries) for label, queries in trial.by_class().items()}
     return Run(
         **vars(scores.means()),
-        name=name,
+        name=preset.name,
         preset=preset,
         classes=classes,
         scores=scores,

@@ -62,6 +62,10 @@ class Trial:
     def __len__(self) -> int:
         return len(self.images)
 
+    @property
+    def separate(self) -> bool:
+        return self.source is not self.snapshot
+
     def name(self, query: int) -> str:
         return self.source.names[int(self.images[query])]
 
@@ -85,14 +89,23 @@ class Trial:
 
 
 def plan_trial(
-    snapshot: Snapshot, labels: Labels, protocol: Protocol, queries: QuerySet | None = None
+    snapshot: Snapshot,
+    labels: Labels,
+    protocol: Protocol,
+    queries: QuerySet | None = None,
+    askable: Mask | None = None,
 ) -> Trial:
-    """Choose the queries. The choice does not depend on the order in which files were indexed."""
+    """Choose the queries, in a way that does not depend on the order of indexing.
+
+    ``askable`` marks the images that have the rows to be a query; by default all do.
+    """
     _require_labels(labels, "The collection")
     source = snapshot if queries is None else queries.snapshot
     classes = labels.classes if queries is None else _matched_classes(queries.labels, labels)
     images = natural_order(source.names)
     images = images[classes[images] >= 0]
+    labelled = len(images)
+    images = images if askable is None else images[askable[images]]
     images = images[np.argsort(classes[images], kind="stable")]
 
     selves = [(int(i),) for i in images] if queries is None else _copies(source, images, snapshot)
@@ -104,7 +117,8 @@ def plan_trial(
     others = sizes[classes[images]] - np.array(own, dtype=np.intp)
     kept = np.flatnonzero(others > 0)
     if not len(kept):
-        raise CbirError("No query can be scored: none has another image of its class to find.")
+        lack = "another image of its class to find" if len(images) else "a vector in every run"
+        raise CbirError(f"No query can be scored: none has {lack}.")
 
     eligible = len(kept)
     if protocol.sample is not None and protocol.sample < eligible:
@@ -116,11 +130,13 @@ def plan_trial(
         notes.append(f"Unlabelled images, which are distractors and never right: {distractors:,}.")
     if queries is not None:
         notes += [f"Query folder: {note}" for note in queries.labels.notes]
-        if strangers := len(source) - len(images):
+        if strangers := len(source) - labelled:
             notes.append(f"Queries not scored, having no class of the collection: {strangers:,}.")
         if copied := sum(map(bool, selves)):
             fate = "counts as a hit" if protocol.count_query else "is left out of their results"
             notes.append(f"Queries with an exact copy in the collection, which {fate}: {copied:,}.")
+    if blank := labelled - len(images):
+        notes.append(f"Queries not scored, having no vector in some run: {blank:,}.")
     if alone := len(images) - eligible:
         notes.append(f"Queries not scored, having no other image of their class: {alone:,}.")
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
+from cbir_gui.evaluation.link import Link
 from cbir_gui.images.walk import printable
 
 
@@ -25,8 +27,18 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
-    #: The query of the trial that each row is about, where rows are about queries.
-    queries: Sequence[int] = ()
+    #: One for each row, where the rows are about queries.
+    links: Sequence[Link] = ()
+    #: The first column names groups of rows, and print shows each name once.
+    grouped: bool = False
+
+    @property
+    def groups(self) -> list[list[Sequence[Cell]]]:
+        """The rows as print shows them, with a rule between the groups."""
+        if not self.grouped:
+            return [list(self.rows)]
+        runs = (list(rows) for _, rows in groupby(self.rows, key=lambda row: row[0]))
+        return [[first, *(("", *row[1:]) for row in rest)] for first, *rest in runs]
 
     @property
     def texts(self) -> list[list[str]]:
@@ -52,6 +64,11 @@ def cell_text(cell: Cell) -> str:
         case int():
             return f"{cell:,}"
     return f"{cell:.3f}"
+
+
+def exact(cell: Cell) -> str | float | None:
+    """The cell for a program to read."""
+    return cell.value if isinstance(cell, Number) else cell
 
 
 def is_best(cell: Cell) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from cbir_gui.evaluation.evaluate import Report, Run
+from cbir_gui.evaluation.link import Link
 from cbir_gui.evaluation.mistakes import class_name, confusions, found_classes, worst_queries
 from cbir_gui.evaluation.scores import CUTOFFS, Means
 from cbir_gui.evaluation.significance import ALPHA, class_tests, paired_tests
@@ -145,7 +146,8 @@ def worst_table(report: Report, run: Run, count: int = 20) -> Table:
             )
         )
     header = ("Query", "Class", "Mistaken for", "P@10", "AP")
-    return Table(f"Worst queries: {run.name}", header, rows, queries=queries)
+    links = [Link(query, run.name) for query in queries]
+    return Table(f"Worst queries: {run.name}", header, rows, links=links)
 
 
 def sweep_table(report: Report) -> Table:

@@ -1,0 +1,139 @@
+"""The commands that measure retrieval: ``evaluate`` and ``reproduce``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from cbir_gui.cli import options, output
+from cbir_gui.errors import UsageError
+
+if TYPE_CHECKING:
+    from cbir_gui.evaluation.evaluate import Report
+    from cbir_gui.evaluation.reproduction import Reproduction
+
+Presets = Annotated[
+    list[str] | None,
+    Option(
+        "--preset",
+        metavar="NAME|FILE",
+        help="A preset, a descriptor or a preset file. Repeat it to compare several; "
+        "the first is the baseline. Default: default.",
+    ),
+]
+CountQuery = Annotated[
+    bool, Option("--count-query", help="Count each query as its own hit, as many papers do.")
+]
+Queries = Annotated[
+    Path | None,
+    Option("--queries", metavar="FOLDER", help="Take the queries from this labelled folder."),
+]
+Sample = Annotated[
+    int | None, Option("--sample", min=1, metavar="N", help="Score a random N of the queries.")
+]
+Seed = Annotated[int, Option("--seed", min=0, metavar="N", help="The seed of --sample.")]
+Sweep = Annotated[
+    str | None,
+    Option("--sweep", metavar="A,B", help="Also score every mix of these two descriptors."),
+]
+Details = Annotated[
+    bool, Option("--details", help="Also print recall, confusions, worst queries and t-tests.")
+]
+Paper = Annotated[str, Option("--paper", metavar="2020|2019", help="The paper to reproduce.")]
+
+
+def evaluate(
+    folder: options.Folder,
+    preset: Presets = None,
+    weights: options.Weights = None,
+    rerank: options.Rerank = None,
+    labels: options.LabelSource = "auto",
+    count_query: CountQuery = False,
+    queries: Queries = None,
+    sample: Sample = None,
+    seed: Seed = 0,
+    sweep: Sweep = None,
+    details: Details = False,
+    report: options.ReportFolder = None,
+    jobs: options.Jobs = None,
+    no_update: options.NoUpdate = False,
+    json: options.Json = False,
+) -> None:
+    """Measure precision, recall and mAP on a labelled collection."""
+    from cbir_gui.evaluation.outline import main_tables, report_document
+    from cbir_gui.evaluation.protocol import Protocol
+
+    presets = [options.chosen_preset(name, weights, rerank) for name in preset or ["default"]]
+    pair = [] if sweep is None else [name.strip() for name in sweep.split(",")]
+    if len(pair) not in (0, 2):
+        raise UsageError(f"--sweep takes two descriptors, such as hog,regions, not {sweep!r}.")
+    _check_report_folder(report)
+    # Descriptors are computed by ``evaluate``, once it has found labels to score them by.
+    collection = options.open_collection(folder, [], jobs, no_update)
+    with output.progress() as progress:
+        result = collection.evaluate(
+            presets,
+            labels=labels,
+            protocol=Protocol(count_query, sample, seed),
+            queries=queries,
+            sweep=pair,
+            progress=progress,
+        )
+    if json:
+        output.print_json(result.to_json())
+        output.say(*result.notes)
+    else:
+        _print_conditions(result.protocol, result.labels, *result.notes)
+        for table in report_document(result).tables if details else main_tables(result):
+            output.print_table(table)
+    _export(result, report)
+
+
+def reproduce(
+    folder: options.Folder,
+    paper: Paper,
+    labels: options.LabelSource = "auto",
+    report: options.ReportFolder = None,
+    jobs: options.Jobs = None,
+    no_update: options.NoUpdate = False,
+    json: options.Json = False,
+) -> None:
+    """Make a paper's tables and figures: published, as written, and with our departures."""
+    from cbir_gui.evaluation.reproduce import descriptors_for
+
+    descriptors = descriptors_for(paper)
+    _check_report_folder(report)
+    collection = options.open_collection(folder, descriptors, jobs, no_update)
+    with output.progress() as progress:
+        result = collection.reproduce(paper, labels=labels, progress=progress)
+    document = result.document
+    if json:
+        output.print_json(result.to_json())
+    else:
+        output.print_line(document.subtitle)
+        _print_conditions(document.protocol, document.labels, *document.notes)
+        for table in document.tables:
+            output.print_table(table)
+    if report is None:
+        output.say(f"--report DIR also writes the {len(document.plots)} figures.")
+    _export(result, report)
+
+
+def _print_conditions(protocol: str, labels: str, *notes: str) -> None:
+    for line in (f"{protocol}.", f"Labels: {labels}.", *notes, ""):
+        output.print_line(line)
+
+
+def _check_report_folder(folder: Path | None) -> None:
+    """Refuse a mistyped folder before the work, and not after it."""
+    if folder is not None and folder.is_file():
+        raise UsageError(f"--report takes a folder, and {folder} is a file.")
+
+
+def _export(result: "Report | Reproduction", folder: Path | None) -> None:
+    if folder is not None:
+        from cbir_gui.evaluation.export import write_report
+
+        with output.progress() as progress:
+            page = write_report(result, folder, progress)
+        output.say(f"The report is {page}")

@@ -1,0 +1,159 @@
+"""Write a result as a folder: an HTML report, tables, plots, TREC files and presets."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from cbir_gui.errors import UsageError
+from cbir_gui.evaluation import trec
+from cbir_gui.evaluation.evaluate import Report, distinct
+from cbir_gui.evaluation.latex import latex_table
+from cbir_gui.evaluation.outline import report_document
+from cbir_gui.evaluation.plots.plot import Plot
+from cbir_gui.evaluation.plots.render import plot_files
+from cbir_gui.evaluation.report_folder import publish
+from cbir_gui.evaluation.reproduction import Reproduction
+from cbir_gui.evaluation.scores import CUTOFFS
+from cbir_gui.evaluation.sections import Document
+from cbir_gui.evaluation.spreadsheet import write_csv
+from cbir_gui.evaluation.table import exact
+from cbir_gui.evaluation.tables import PRECISIONS, RECALLS
+from cbir_gui.evaluation.web_page import web_page
+from cbir_gui.images.walk import printable
+from cbir_gui.progress import OnProgress, Progress, unwatched
+from cbir_gui.retrieval.presets import Preset
+from cbir_gui.retrieval.ranking import Ranker
+
+PAGE = "report.html"
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def write_report(
+    result: Report | Reproduction, folder: Path | str, progress: OnProgress = unwatched
+) -> Path:
+    """Write the report and return its HTML file. No file of the user's is overwritten."""
+    return publish(Path(folder), lambda staging: _write(result, staging, progress)) / PAGE
+
+
+def write_plot(plot: Plot, file: Path) -> Path:
+    """Write one plot as PDF, SVG or PNG, by the file's extension."""
+    kind = file.suffix.lower().lstrip(".")
+    if kind not in ("pdf", "svg", "png"):
+        raise UsageError("The name of a plot's file must end in .pdf, .svg or .png.")
+    file.write_bytes(plot_files(plot, kind)[0])
+    return file
+
+
+def file_stems(names: Sequence[str]) -> list[str]:
+    """The names, made distinct and fit for any file system."""
+    stems = [
+        re.sub(r"[^\w.-]+", "-", name).encode()[:100].decode(errors="ignore") for name in names
+    ]
+    stems = [stem.strip(".-") or "unnamed" for stem in stems]
+    return distinct([f"_{stem}" if _WINDOWS_DEVICE.match(stem) else stem for stem in stems])
+
+
+def _write(result: Report | Reproduction, folder: Path, progress: OnProgress) -> None:
+    """Each part returns the files that it wrote, with what the page is to say of them."""
+    if isinstance(result, Report):
+        document = report_document(result)
+        files = _write_runs(result, folder, trec.run_depth(result.trial), progress)
+        files |= _write_presets([run.preset for run in result.runs], folder)
+        files["To repeat"] = _command(result)
+    else:
+        document = result.document
+        # The paper's tables stop at 50 hits, and whole rankings of all its runs would be 400 MB.
+        files = _write_runs(result.report, folder, CUTOFFS[-1], progress) if result.report else {}
+        files |= _write_presets(result.presets, folder)
+    _write_tables(document, folder / "tables")
+    drawings = _write_plots(document.plots, folder / "plots", progress)
+    (folder / "results.json").write_text(json.dumps(result.to_json(), indent=1), encoding="utf-8")
+    files = {
+        "tables/": "Each table as CSV, with exact values, and as LaTeX.",
+        "plots/": "Each plot as PDF.",
+        "results.json": "The figures as --json prints them.",
+    } | files
+    (folder / PAGE).write_text(web_page(document, drawings, files), encoding="utf-8")
+
+
+def _write_tables(document: Document, folder: Path) -> None:
+    folder.mkdir()
+    tables = document.tables
+    for table, stem in zip(tables, file_stems([t.title.lower() for t in tables]), strict=True):
+        rows = (list(map(exact, row)) for row in table.rows)
+        write_csv(folder / f"{stem}.csv", table.header, rows)
+        latex = latex_table(table, f"{document.protocol}. Labels: {document.labels}")
+        (folder / f"{stem}.tex").write_text(latex, encoding="utf-8")
+
+
+def _write_plots(plots: Sequence[Plot], folder: Path, progress: OnProgress) -> dict[Plot, bytes]:
+    """Write each plot as PDF, and return each as SVG for the page."""
+    folder.mkdir()
+    drawings = {}
+    for plot, stem in zip(plots, file_stems([plot.title.lower() for plot in plots]), strict=True):
+        progress(Progress("Drawing plots", len(drawings), len(plots)))
+        pdf, drawings[plot] = plot_files(plot, "pdf", "svg")
+        (folder / f"{stem}.pdf").write_bytes(pdf)
+    return drawings
+
+
+def _write_runs(report: Report, folder: Path, depth: int, progress: OnProgress) -> dict[str, str]:
+    trial = report.trial
+    _write_query_scores(report, folder / "queries.csv")
+    trec.write_qrels(folder / "labels.qrels", trial, progress)
+    # Whole rankings are not kept, as they grow with the square of the collection.
+    ranker = Ranker(trial.snapshot)
+    for run, stem in zip(report.runs, file_stems([run.name for run in report.runs]), strict=True):
+        rankings = (
+            (hits[hits >= 0] for hits in run.scores.first_hits)
+            if depth <= CUTOFFS[-1]
+            else (ranker.rank(trial.query(n), run.preset).images for n in range(len(trial)))
+        )
+        trec.write_run(folder / f"{stem}.run", trial, rankings, depth, progress)
+    extent = (
+        "whole, so trec_eval gives the P@k and mAP above"
+        if depth >= len(trial.snapshot)
+        else f"cut at {depth:,} hits, so trec_eval gives the same P@k, and a lower mAP"
+    )
+    return {
+        "queries.csv": "The scores of every query in every run.",
+        "NAME.run, labels.qrels": f"TREC files. Rankings are {extent}. "
+        "An id is the image's path, percent-encoded.",
+    }
+
+
+def _write_query_scores(report: Report, file: Path) -> None:
+    trial = report.trial
+    rows = (
+        (
+            run.name,
+            trial.name(query),
+            trial.labels.names[trial.classes[query]],
+            *run.scores.precision[query].tolist(),
+            *run.scores.recall[query].tolist(),
+            float(run.scores.average_precision[query]),
+        )
+        for run in report.runs
+        for query in range(len(trial))
+    )
+    write_csv(file, ("Run", "Query", "Class", *PRECISIONS, *RECALLS, "AP"), rows)
+
+
+def _write_presets(presets: Sequence[Preset], folder: Path) -> dict[str, str]:
+    for preset, stem in zip(presets, file_stems([p.name for p in presets]), strict=True):
+        (folder / f"{stem}.toml").write_text(printable(preset.to_toml()), encoding="utf-8")
+    return {"NAME.toml": "The preset of each run, which --preset accepts."}
+
+
+def _command(report: Report) -> str:
+    trial = report.trial
+    words = ["cbir evaluate FOLDER"]
+    words += [f"--preset {stem}.toml" for stem in file_stems([run.name for run in report.runs])]
+    if trial.separate:
+        words.append("--queries QUERY_FOLDER")
+    if trial.protocol.count_query:
+        words.append("--count-query")
+    if trial.protocol.sample:
+        words.append(f"--sample {trial.protocol.sample} --seed {trial.protocol.seed}")
+    return f"{' '.join(words)}, with the same --labels."

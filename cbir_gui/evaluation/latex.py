@@ -1,0 +1,75 @@
+"""Tables as LaTeX, ready for ``\\input`` in a document that loads booktabs."""
+
+from collections.abc import Iterable
+
+from cbir_gui.evaluation.table import Cell, Table, cell_text, is_best
+
+#: A longer table does not fit a page, and becomes a longtable.
+PAGE_ROWS = 40
+
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # After a row's end or a rule, a bare [ or * would be read as an option.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "−": "$-$",
+        "σ": r"$\sigma$",
+        "\ufffd": "?",
+    }
+    | dict.fromkeys(map(chr, range(32)), " ")
+)
+
+
+def latex_table(table: Table, protocol: str) -> str:
+    """``protocol`` joins the caption, so that the table says how it was measured."""
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
+    caption = rf"\caption{{{_escaped(f'{table.title}. {protocol}. {table.note}'.strip())}}}"
+    head = [r"\toprule", _line(table.header), r"\midrule"]
+    body = []
+    for number, group in enumerate(table.groups):
+        body += [r"\midrule"] * (number > 0) + [_line(row) for row in group]
+    if len(table.rows) > PAGE_ROWS:
+        lines = [
+            r"% Needs \usepackage{booktabs,longtable}",
+            rf"\begin{{longtable}}{{{columns}}}",
+            caption + r" \\",
+            *head,
+            r"\endfirsthead",
+            *head,
+            r"\endhead",
+            *body,
+            r"\bottomrule",
+            r"\end{longtable}",
+        ]
+    else:
+        lines = [
+            r"% Needs \usepackage{booktabs}",
+            r"\begin{table}[htbp]",
+            r"\centering\small",
+            caption,
+            r"\smallskip",
+            rf"\begin{{tabular}}{{{columns}}}",
+            *head,
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _line(cells: Iterable[Cell]) -> str:
+    texts = (rf"\textbf{{{_escaped(cell)}}}" if is_best(cell) else _escaped(cell) for cell in cells)
+    return " & ".join(texts) + r" \\"
+
+
+def _escaped(cell: Cell) -> str:
+    return cell_text(cell).translate(_ESCAPES)

@@ -1,0 +1,1 @@
+"""Each plot is written once, for the window and for files. Matplotlib loads on first use."""

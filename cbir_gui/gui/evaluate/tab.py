@@ -1,0 +1,237 @@
+"""The Evaluate tab: choose what to compare, run it, read the result, export it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
+
+from cbir_gui.evaluation.evaluate import Report
+from cbir_gui.evaluation.export import file_stems, write_plot, write_report
+from cbir_gui.evaluation.link import Link
+from cbir_gui.evaluation.outline import report_document
+from cbir_gui.evaluation.plots.plot import Plot
+from cbir_gui.evaluation.reproduction import Reproduction
+from cbir_gui.evaluation.sections import Document
+from cbir_gui.gui.evaluate.choosers import ProtocolChooser, RunChooser, ask_sweep
+from cbir_gui.gui.evaluate.document_view import DocumentView
+from cbir_gui.gui.files import ask_folder, ask_save_file, open_file
+from cbir_gui.gui.session import Notice, Session
+from cbir_gui.gui.widgets.controls import action, button, column, row
+from cbir_gui.gui.widgets.empty import EmptyState
+from cbir_gui.gui.work.lanes import Job
+from cbir_gui.progress import OnProgress
+from cbir_gui.retrieval.presets import Preset
+
+PAPERS = {
+    "2020": ("Ctrl+R", "LBP, DCT and spectral clustering. The first run takes minutes."),
+    "2019": ("Ctrl+Shift+R", "Five descriptors and three classifiers. It takes minutes."),
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A result, its layout, and the runs and folder that its links refer to."""
+
+    result: Report | Reproduction
+    document: Document
+    report: Report | None
+    queries: Path | None = None
+
+
+class EvaluateTab(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.outcome: Outcome | None = None
+        self._job: Job | None = None
+        self.runs = RunChooser(session)
+        self.protocol = ProtocolChooser()
+        self._make_actions()
+
+        self.view = DocumentView(session)
+        self.view.chosen.connect(self._run_query)
+        self.view.save_wanted.connect(self._save_plot)
+        self._unlabelled = EmptyState(
+            "tag",
+            "Evaluation needs classes",
+            "A hit is right if it has the query's class. Classes can come from subfolders, "
+            "from file names or from a CSV file.",
+            action(self, "Choose Labels…", session.labels_wanted.emit),
+        )
+        self._ready = EmptyState(
+            "chart",
+            "How well does it find things?",
+            "Search with every picture and score the results, for the sliders or for any presets "
+            "and descriptors. Or repeat the experiments of either paper.",
+            self.evaluate,
+            *self.reproduce.values(),
+        )
+        self._working = EmptyState("chart", "", "", self.stop)
+        self.pages = QStackedWidget()
+        for page in (self._unlabelled, self._ready, self._working, self.view):
+            self.pages.addWidget(page)
+
+        self._start_button, self._stop_button = button(self.evaluate, "primary"), button(self.stop)
+        bar = row(spacing=6, margins=(12, 10, 12, 0))
+        bar.addWidget(self.runs, 3)
+        bar.addWidget(self.protocol, 2)
+        for control in (
+            self._start_button,
+            self._stop_button,
+            button(self.sweep, "flat"),
+            self._reproduce_button(),
+            button(self.export, "flat"),
+        ):
+            bar.addWidget(control)
+        self.setLayout(column(bar, self.pages, spacing=10))
+
+        session.collection_changed.connect(self._forget)
+        session.labels_changed.connect(self._refresh)
+        self._refresh()
+
+    def _make_actions(self) -> None:
+        self.evaluate = action(self, "&Evaluate", self._evaluate, "F6")
+        self.stop = action(self, "S&top Evaluating", self._stop, "Shift+F6", short="Stop")
+        self.sweep = action(
+            self, "S&weep a Weight…", self._sweep, "Ctrl+F6", short="Sweep…",
+            tip="Score every mix of two descriptors.",
+        )  # fmt: skip
+        self.reproduce = {
+            paper: action(
+                self, f"Reproduce the {paper} Paper", partial(self._reproduce, paper), keys,
+                short=f"Reproduce {paper}", tip=tip,
+            )
+            for paper, (keys, tip) in PAPERS.items()
+        }  # fmt: skip
+        self.export = action(
+            self, "E&xport Report…", self._export, "F8", short="Export…",
+            tip="An HTML report, CSV and LaTeX tables, PDF plots, TREC files and presets.",
+        )  # fmt: skip
+        choose = action(self, "Choose What to Com&pare…", self.runs.showPopup, "F7")
+        self.addActions([self.evaluate, self.stop, choose, *self.protocol.switches])
+        self.addActions([self.sweep, *self.reproduce.values(), self.export])
+
+    def _reproduce_button(self) -> QToolButton:
+        made = QToolButton(text="Reproduce", accessibleName="Reproduce a paper")
+        made.setProperty("role", "flat")
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        made.setMenu(menu := QMenu(made))
+        menu.addActions(list(self.reproduce.values()))
+        return made
+
+    def _refresh(self) -> None:
+        labelled, working = self.session.label_source != "none", self._job is not None
+        for starter in (self.evaluate, self.sweep, *self.reproduce.values()):
+            starter.setEnabled(labelled and not working)
+        self.stop.setEnabled(working)
+        self.export.setEnabled(self.outcome is not None)
+        self._start_button.setVisible(not working)
+        self._stop_button.setVisible(working)
+        idle = self._ready if labelled else self._unlabelled
+        self.pages.setCurrentWidget(
+            self._working if working else self.view if self.outcome else idle
+        )
+
+    def _forget(self) -> None:
+        self.outcome = None
+        self.protocol.forget_queries()
+        self._refresh()
+
+    def _start(self, title: str, work: Callable[[OnProgress], Outcome], section: str = "") -> None:
+        def show(outcome: Outcome) -> None:
+            self.outcome = outcome
+            self.view.show_document(outcome.document, outcome.report, section)
+
+        def end() -> None:
+            self._job = None
+            self._refresh()
+
+        self._working.say(
+            f"{title}…", "The status bar shows how far it is. You can search meanwhile."
+        )
+        self._job = self.session.run(title, work, show, ended=end)
+        self._refresh()
+
+    def _stop(self) -> None:
+        if self._job:
+            self._job.stop()
+
+    def _evaluate(self, sweep: Sequence[str] = ()) -> None:
+        collection, labels = self.session.collection, self.session.label_source
+        assert collection is not None
+        presets, protocol, queries = (
+            self.runs.presets(),
+            self.protocol.protocol,
+            self.protocol.queries,
+        )
+
+        def work(progress: OnProgress) -> Outcome:
+            report = collection.evaluate(
+                presets, labels=labels, protocol=protocol, queries=queries, sweep=sweep,
+                progress=progress,
+            )  # fmt: skip
+            return Outcome(report, report_document(report), report, queries)
+
+        self._start("Evaluating", work, "Sweep" if sweep else "")
+
+    def _sweep(self) -> None:
+        assert self.session.collection is not None
+        names = dict.fromkeys(
+            [*self.session.preset.weights, *self.session.collection.descriptors()]
+        )
+        if chosen := ask_sweep(self, list(names)):
+            self._evaluate(chosen)
+
+    def _reproduce(self, paper: str) -> None:
+        collection, labels = self.session.collection, self.session.label_source
+        assert collection is not None
+
+        def work(progress: OnProgress) -> Outcome:
+            result = collection.reproduce(paper, labels=labels, progress=progress)
+            return Outcome(result, result.document, result.report)
+
+        self._start(f"Reproducing the {paper} paper", work)
+
+    def _run_query(self, link: Link) -> None:
+        """The sliders stay as the user set them; the run's own are one more click away."""
+        assert self.outcome is not None and self.outcome.report is not None
+        report, queries = self.outcome.report, self.outcome.queries
+        name = report.trial.name(link.query)
+        self.session.search_from(queries / name if queries else name)
+        preset = next(run.preset for run in report.runs if run.name == link.run)
+        if not _ranks_alike(preset, self.session.preset):
+            self.session.noticed.emit(
+                Notice(
+                    f"These results follow the sliders. The query was scored with {link.run}.",
+                    "evaluate",
+                    button="Use Its Settings",
+                    accept=lambda: self.session.set_preset(preset),
+                )
+            )
+
+    def _export(self) -> None:
+        assert self.outcome is not None
+        if folder := ask_folder(self, "Choose a Folder for the Report"):
+            work = partial(write_report, self.outcome.result, folder)
+            self.session.run("Exporting the report", work, self._offer)
+
+    def _save_plot(self, plot: Plot) -> None:
+        name = f"{file_stems([plot.title.lower()])[0]}.pdf"
+        if file := ask_save_file(self, "Save Plot", name, "Plots (*.pdf *.svg *.png)"):
+            job = Job(f"Saving {file}", lambda _: write_plot(plot, file), self._offer)
+            self.session.browsing.submit(job)
+
+    def _offer(self, file: Path) -> None:
+        notice = Notice(
+            f"Saved as {file}", "evaluate", button="Open", accept=lambda: open_file(file)
+        )
+        self.session.noticed.emit(notice)
+
+
+def _ranks_alike(first: Preset, second: Preset) -> bool:
+    fields = ("parts", "normalization", "rerank", "classifier")
+    return all(getattr(first, field) == getattr(second, field) for field in fields)
