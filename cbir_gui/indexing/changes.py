@@ -45,19 +45,19 @@ def find_changes(index: Index, listing: Listing, keys: Collection[ColumnKey]) ->
         done &= index.complete(keys)[files]
 
     unreadable = {problem.path: Failure(problem.reason) for problem in listing.unreadable}
+    versions = {key.name: key.version for key in keys}
     stale = dict(catalog.failures)
     for position, name in enumerate(listing.names if stale else ()):
         if failure := stale.pop(name, None):
             stamp = listing.sizes[position], listing.mtimes[position]
             if not failure.retry and stamp == (failure.size, failure.mtime):
                 done[position] = True
-            elif done[position] and not failure.descriptor:
+            elif done[position] and failure.descriptor in {"", *versions}:
                 stale[name] = failure
     failures: dict[str, Failure | None] = {
         name: None for name in stale if not _lies_in(name, unreadable)
     }
     failures |= {name: now for name, now in unreadable.items() if catalog.failures.get(name) != now}
-    versions = {key.name: key.version for key in keys}
     return Changes(
         to_read=np.flatnonzero(~done),
         new=np.flatnonzero(~done & ~known),

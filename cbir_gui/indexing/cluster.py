@@ -1,17 +1,18 @@
 """The same tasks on Dask distributed, for a collection on storage that all machines share."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from cbir_gui.errors import CbirError
 from cbir_gui.indexing.reading import Job, Readings, read_files
 from cbir_gui.indexing.workers import Workers
 from cbir_gui.store.columns import ColumnKey
+from cbir_gui.store.indexes import has_entries
 
 CONNECT_SECONDS = 5
 #: How long a cluster may have no worker, as it does while one starts or restarts.
@@ -91,7 +92,7 @@ def _read_there(job: Job, names: Sequence[str], seconds: float) -> Readings:
     for key, descriptor in job.descriptors.items():
         if ColumnKey.of(descriptor) != key:
             raise CbirError(f"A Dask worker has another version of the decoder or of {key.name}.")
-    if not os.path.isdir(job.folder) or not os.listdir(job.folder):
+    if not has_entries(Path(job.folder)):
         raise CbirError(
             f"A Dask worker cannot see {job.folder}. Every worker needs it at that path."
         )

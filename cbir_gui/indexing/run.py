@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +11,29 @@ import numpy as np
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.indexing.changes import is_online
 from cbir_gui.indexing.reading import Job, Reading, descriptor_failure
-from cbir_gui.indexing.workers import Workers, read_all
+from cbir_gui.indexing.workers import StartWorkers, read_all
 from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.store.columns import ColumnKey
 from cbir_gui.store.writer import Writer
 
 STAGE = "Indexing"
+UNPLUGGED = "The folder went offline while it was being indexed. What was done so far is kept."
 #: Batches start short, so that there is soon something to search, and grow with the run.
 FIRST_BATCH_SECONDS, LONGEST_BATCH_SECONDS = 0.5, 5.0
 MOST_FILES_A_BATCH = 4096
 
 
 class OfflineError(Exception):
-    """The folder went away in the middle of a run."""
+    """The folder is not there. The message is for the user."""
+
+
+@dataclass
+class Tally:
+    """What an update has done so far."""
+
+    computed: int = 0
+    removed: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 class Run:
@@ -35,18 +45,16 @@ class Run:
         folder: Path,
         listed: Sequence[str],
         descriptors: Mapping[ColumnKey, Descriptor],
+        tally: Tally,
         progress: OnProgress,
     ) -> None:
-        self.computed = 0
         self._writer, self._folder, self._listed = writer, folder, listed
-        self._descriptors, self._progress = descriptors, progress
+        self._descriptors, self._tally, self._progress = descriptors, tally, progress
         self._done = 0
         self._batch: list[Reading] = []
         self._started = self._saved = time.monotonic()
 
-    def read(
-        self, names: Sequence[str], start: Callable[[Job], AbstractContextManager[Workers]]
-    ) -> None:
+    def read(self, names: Sequence[str], start: StartWorkers) -> None:
         """Copies wait for a second pass, by when their rows are there. A stop keeps all so far."""
         total = len(names)
         claims: dict[int, str] | None = {}
@@ -71,7 +79,7 @@ class Run:
         unread = any(seen.digest is None for seen in readings)
         if unread and not is_online(self._folder, self._listed):
             self._batch += [seen for seen in readings if not seen.failure]
-            raise OfflineError
+            raise OfflineError(UNPLUGGED)
         self._batch += readings
         self._done += len(readings)
         now = time.monotonic()
@@ -99,7 +107,7 @@ class Run:
         for key in self._descriptors:
             self._save_rows(key, [seen for seen in batch if key in seen.rows])
         writer.commit()
-        self.computed += sum(seen.content is not None for seen in batch)
+        self._tally.computed += sum(seen.content is not None for seen in batch)
         self._saved = time.monotonic()
 
     def _save_rows(self, key: ColumnKey, readings: list[Reading]) -> None:

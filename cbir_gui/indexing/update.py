@@ -15,16 +15,17 @@ from cbir_gui.indexing.adoption import adopt
 from cbir_gui.indexing.changes import find_changes, is_online, spread
 from cbir_gui.indexing.cluster import cluster_workers
 from cbir_gui.indexing.reading import Job, read_file
-from cbir_gui.indexing.run import OfflineError, Run
-from cbir_gui.indexing.workers import threads, usable_cores
+from cbir_gui.indexing.run import OfflineError, Run, Tally
+from cbir_gui.indexing.workers import StartWorkers, threads, usable_cores
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.store.columns import ColumnKey
-from cbir_gui.store.compaction import compact, is_wasteful
+from cbir_gui.store.compaction import compact, is_wasteful, sweep_if_idle
 from cbir_gui.store.store import Store
-from cbir_gui.store.writer import writing
+from cbir_gui.store.writer import WRITE_ERRORS, writing
 
-OFFLINE = "The folder is missing, empty or unreadable. Its index is kept and can be searched."
-UNPLUGGED = "The folder went away while it was being indexed. What was done so far is kept."
+OFFLINE = "The folder is offline (missing, empty or unreadable). Its index can still be searched."
+UNREADABLE = "Folders or links that cannot be read: {:,}. What was indexed of them is kept."
+NO_ROOM = "The space of removed pictures could not be reclaimed. Is the disk full?"
 
 
 @dataclass(frozen=True)
@@ -55,54 +56,22 @@ def update(
     """
     if jobs is not None and jobs < 1:
         raise UsageError(f"The number of jobs must be 1 or more, not {jobs}.")
-    wanted = _computable(descriptors)
-    if listing is None:
-        listing = walk(store.folder, progress)
-    index = store.index()
-    if not is_online(store.folder, listing.names):
-        for problem in listing.unreadable:
-            if not problem.path and not index.catalog.header.revision:
-                raise CbirError(f"{store.folder} cannot be read: {problem.reason}.")
-        offline = len(index.catalog.files) > 0 or not store.folder.is_dir()
-        if offline or listing.names:
-            return _outcome(store, wanted, OFFLINE, offline=True)
-    changes = find_changes(index, listing, wanted)
-    if not (changes or index.needs_repair or is_wasteful(index.catalog)):
-        return _outcome(store, wanted, *_unreadable_note(listing))
-
-    with writing(store, progress) as writer:
-        if store.index().catalog.header.revision != index.catalog.header.revision:
-            if writer.waited:
-                listing = walk(store.folder, progress)
-                if not is_online(store.folder, listing.names):
-                    return _outcome(store, wanted, OFFLINE, offline=True)
-            changes = find_changes(store.index(), listing, wanted)
-        for name in changes.gone:
-            writer.drop_file(name)
-        for name, failure in changes.failures.items():
-            writer.set_failure(name, failure)
-        for key in changes.outdated:
-            writer.drop_column(key)
-        writer.commit()
-        removed = len(changes.gone)
-        if adopt(store, writer, listing, changes.new.tolist(), progress):
-            changes = find_changes(store.index(), listing, wanted)
-
-        run = Run(writer, store.folder, listing.names, wanted, progress)
-        names = [listing.names[position] for position in changes.to_read.tolist()]
-        try:
-            if cluster is None:
-                run.read(names, partial(threads, count=jobs or usable_cores()))
-            else:
-                run.read(names, partial(cluster_workers, address=cluster))
-        except OfflineError:
-            return _outcome(
-                store, wanted, UNPLUGGED, computed=run.computed, removed=removed, offline=True
-            )
-        if is_wasteful(store.index().catalog):
-            compact(store.index(), progress)
-    notes = _unreadable_note(listing)
-    return _outcome(store, wanted, *notes, computed=run.computed, removed=removed)
+    start = (
+        partial(threads, count=jobs or usable_cores())
+        if cluster is None
+        else partial(cluster_workers, address=cluster)
+    )
+    wanted, tally = _computable(descriptors), Tally()
+    try:
+        _update(store, wanted, listing, start, tally, progress)
+        offline = False
+    except OfflineError as error:
+        tally.notes.append(str(error))
+        offline = True
+    images = int(store.index().complete(wanted).sum())
+    problems = store.problems()
+    notes, store.notes = (*store.notes, *tally.notes), []
+    return Update(images, tally.computed, tally.removed, problems, offline, notes)
 
 
 def estimate_seconds(store: Store, descriptors: Sequence[Descriptor]) -> float:
@@ -130,21 +99,57 @@ def _computable(descriptors: Sequence[Descriptor]) -> dict[ColumnKey, Descriptor
     return {ColumnKey.of(each): each for each in descriptors if not isinstance(each, Imported)}
 
 
-def _unreadable_note(listing: Listing) -> list[str]:
-    if not listing.unreadable:
-        return []
-    count = len(listing.unreadable)
-    return [f"Folders or links that cannot be read: {count:,}. What was indexed of them is kept."]
-
-
-def _outcome(
+def _update(
     store: Store,
     wanted: dict[ColumnKey, Descriptor],
-    *notes: str,
-    computed: int = 0,
-    removed: int = 0,
-    offline: bool = False,
-) -> Update:
-    images = int(store.index().complete(wanted).sum())
-    told, store.notes = store.notes, []
-    return Update(images, computed, removed, store.problems(), offline, (*told, *notes))
+    listing: Listing | None,
+    start: StartWorkers,
+    tally: Tally,
+    progress: OnProgress,
+) -> None:
+    if listing is None:
+        listing = walk(store.folder, progress)
+    index = store.index()
+    _check_online(store, listing)
+    if listing.unreadable:
+        tally.notes.append(UNREADABLE.format(len(listing.unreadable)))
+    changes = find_changes(index, listing, wanted)
+    if not (changes or index.needs_repair or is_wasteful(index.catalog)):
+        sweep_if_idle(index)
+        return
+
+    with writing(store, progress) as writer:
+        if writer.waited:
+            listing = walk(store.folder, progress)
+            _check_online(store, listing)
+        if writer.waited or store.index().catalog.header != index.catalog.header:
+            changes = find_changes(store.index(), listing, wanted)
+        for name in changes.gone:
+            writer.drop_file(name)
+        for name, failure in changes.failures.items():
+            writer.set_failure(name, failure)
+        for key in changes.outdated:
+            writer.drop_column(key)
+        writer.commit()
+        tally.removed = len(changes.gone)
+        if adopt(store, writer, listing, changes.new.tolist(), progress):
+            changes = find_changes(store.index(), listing, wanted)
+        names = [listing.names[position] for position in changes.to_read.tolist()]
+        Run(writer, store.folder, listing.names, wanted, tally, progress).read(names, start)
+        if is_wasteful(store.index().catalog):
+            try:
+                compact(store.index(), progress)
+            except WRITE_ERRORS:
+                tally.notes.append(NO_ROOM)
+
+
+def _check_online(store: Store, listing: Listing) -> None:
+    """An empty folder is an unplugged drive if it has ever held a picture."""
+    if is_online(store.folder, listing.names):
+        return
+    indexed = len(store.index().catalog.contents) > 0
+    for problem in listing.unreadable:
+        if not problem.path and not indexed:
+            raise CbirError(f"{store.folder} cannot be read. {problem.reason}.")
+    if indexed or listing.names:
+        raise OfflineError(OFFLINE)

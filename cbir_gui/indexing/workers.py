@@ -2,11 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from weakref import WeakSet
 
 from cbir_gui.indexing.reading import Job, Reading, Readings, read_files
 
@@ -26,6 +26,9 @@ class Workers:
     task_seconds: float
 
 
+StartWorkers = Callable[[Job], AbstractContextManager[Workers]]
+
+
 def usable_cores() -> int:
     """Those that this process may run on, where the system can tell."""
     affinity = getattr(os, "sched_getaffinity", None)
@@ -37,17 +40,22 @@ def threads(job: Job, count: int) -> Iterator[Workers]:
     from threadpoolctl import threadpool_limits
 
     pool = ThreadPoolExecutor(count, thread_name_prefix="indexing")
+    started: WeakSet[Future[Readings]] = WeakSet()
+
+    def submit(names: Sequence[str], seconds: float) -> Future[Readings]:
+        started.add(future := pool.submit(read_files, job, names, seconds))
+        return future
+
     with threadpool_limits(1, "blas"):
         try:
-            yield Workers(partial(pool.submit, read_files, job), lambda: count, TICK_SECONDS)
-        except BaseException:
-            # A thread in the middle of a huge file ends by itself, and has nothing to write.
-            pool.shutdown(wait=False, cancel_futures=True)
-            raise
-        pool.shutdown()
+            yield Workers(submit, lambda: count, TICK_SECONDS)
+        finally:
+            running = [future for future in list(started) if not future.cancel()]
+            # A thread in the middle of a huge file is left to end by itself. It writes nothing.
+            pool.shutdown(wait=not wait(running, 3 * TICK_SECONDS).not_done)
 
 
-def read_all(workers: Workers, names: Sequence[str]) -> Generator[list[Reading], None, None]:
+def read_all(workers: Workers, names: Sequence[str]) -> Iterator[list[Reading]]:
     """The readings of all files, in their order. Yields at least once a tick, if only nothing."""
     tasks: deque[tuple[Sequence[str], Future[Readings]]] = deque()
     size, started = 1, 0

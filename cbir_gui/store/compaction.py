@@ -9,9 +9,10 @@ import numpy as np
 from cbir_gui.arrays import Array, Indices, Mask
 from cbir_gui.errors import CbirError
 from cbir_gui.progress import OnProgress, Progress
-from cbir_gui.store.catalog import NUMBER, Catalog, commit, read_header
+from cbir_gui.store.catalog import NUMBER, Catalog, Header, commit, read_header
 from cbir_gui.store.columns import BLOCK_BYTES, SUFFIX, ColumnFile
 from cbir_gui.store.index import Index
+from cbir_gui.store.lock import BusyError, locked
 from cbir_gui.store.names import pack
 
 #: The share of waste at which rewriting pays. Its cost for each removed image is then bounded.
@@ -62,11 +63,21 @@ def sweep(location: Path) -> None:
     Windows refuses while one is mapped; a later sweep gets it.
     """
     with suppress(CbirError):
-        named = {column.file for column in read_header(location).columns.values()}
-        for path in location.glob(f"*{SUFFIX}"):
-            if path.name not in named:
-                with suppress(OSError):
-                    path.unlink()
+        for path in _strays(location, read_header(location)):
+            with suppress(OSError):
+                path.unlink()
+
+
+def sweep_if_idle(index: Index) -> None:
+    """Sweep if there is anything to sweep and no writer at work, who will do it."""
+    if _strays(index.location, index.catalog.header):
+        with suppress(BusyError, OSError), locked(index.location):
+            sweep(index.location)
+
+
+def _strays(location: Path, header: Header) -> list[Path]:
+    named = {column.file for column in header.columns.values()}
+    return [path for path in location.glob(f"*{SUFFIX}") if path.name not in named]
 
 
 def _used(catalog: Catalog) -> Mask:

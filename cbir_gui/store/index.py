@@ -8,7 +8,7 @@ import numpy as np
 
 from cbir_gui.arrays import Array, Indices, Mask
 from cbir_gui.store.catalog import FILE_NAME, Catalog, DamagedError, read_catalog, read_header
-from cbir_gui.store.columns import ColumnKey, Stamp
+from cbir_gui.store.columns import SUFFIX, ColumnKey, Stamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,8 @@ class Index:
             # A file that is gone is no damage if a writer has compacted the index meanwhile.
             if not index.damaged or index.is_current():
                 return index
-        return cls(location, Catalog.empty(), {}, {})
+        lost = any(location.glob(f"*{SUFFIX}")) and not (location / FILE_NAME).exists()
+        return cls(location, Catalog.empty(), {}, {}, catalog_damaged=lost)
 
     @property
     def damaged(self) -> bool:
@@ -53,7 +54,7 @@ class Index:
         """Whether loading it again would give the same."""
         header = self.catalog.header
         if not (self.location / FILE_NAME).exists():
-            return not header.revision and not self.catalog_damaged
+            return not header.revision
         try:
             revision = read_header(self.location).revision
         except DamagedError:

@@ -12,7 +12,7 @@ from cbir_gui.errors import CbirError
 from cbir_gui.locations import data_home
 from cbir_gui.store.catalog import FILE_NAME, Header, read_header
 from cbir_gui.store.digests import digest_of
-from cbir_gui.store.lock import locked
+from cbir_gui.store.lock import BusyError, locked
 from cbir_gui.store.names import encode
 
 
@@ -60,23 +60,21 @@ def list_indexes() -> list[IndexInfo]:
     for location in index_locations():
         header = header_of(location)
         folder = Path(header.folder or location.name)
-        online = bool(header.folder) and _has_entries(folder)
+        online = bool(header.folder) and has_entries(folder)
         infos.append(IndexInfo(folder, location, header.images, _size(location), online))
     return sorted(infos, key=lambda info: info.folder)
 
 
 def remove_index(info: IndexInfo) -> None:
     """Delete an index and its thumbnails. Pictures, presets and imported vectors stay."""
-
-    def refuse() -> None:
-        raise CbirError(f"The index of {info.folder} is being updated. Stop that first.")
-
     try:
-        with locked(info.location, refuse):
-            # The catalog goes first: without it, whatever is left is ignored and later swept.
+        with locked(info.location):
+            # The catalog goes first: without it, whatever is left is never used.
             (info.location / FILE_NAME).unlink(missing_ok=True)
             if info.location.exists():
                 shutil.rmtree(info.location)
+    except BusyError as error:
+        raise CbirError(f"The index of {info.folder} is being updated. Stop that first.") from error
     except OSError as error:
         raise CbirError(
             f"Some files in {info.location} could not be removed: {error.strerror}. "
@@ -88,7 +86,7 @@ def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
 
 
-def _has_entries(folder: Path) -> bool:
+def has_entries(folder: Path) -> bool:
     try:
         with os.scandir(folder) as entries:
             return any(entries)

@@ -31,7 +31,8 @@ class Snapshot:
     It never changes, may be shared between threads, and stays valid whatever writers do.
     Images are in the order of their rows, so that a scan is sequential. Exact copies are
     adjacent, in the order of their names. ``dates`` are wall-clock times, counted as if in UTC:
-    when the photograph was taken, or else when its file was modified.
+    when the photograph was taken, or else when its file was modified. ``sizes`` and ``mtimes``, in
+    nanoseconds, are those of the files when they were read.
     """
 
     def __init__(self, index: Index, files: Indices | None = None) -> None:
@@ -47,6 +48,7 @@ class Snapshot:
         self.names = catalog.names.take(self._files)
         self.digests: Digests = _frozen(contents["digest"].astype(np.uint64))
         self.sizes = _frozen(catalog.files["size"][self._files])
+        self.mtimes = _frozen(catalog.files["mtime"][self._files])
         self.widths = _frozen(contents["width"].astype(np.int64))
         self.heights = _frozen(contents["height"].astype(np.int64))
         self.dates = _frozen(np.where(np.isnan(contents["taken"]), modified, contents["taken"]))

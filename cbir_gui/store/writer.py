@@ -25,6 +25,7 @@ from cbir_gui.store.names import encode, pack
 from cbir_gui.store.store import Store
 
 WAITING = "Waiting for other indexing to end"
+WRITE_ERRORS = (OSError, sqlite3.Error)
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,7 @@ def writing(store: Store, progress: OnProgress = unwatched) -> Iterator[Writer]:
                 yield Writer(store.index(), waited)
             finally:
                 sweep(store.location)
-    except (OSError, sqlite3.Error) as error:
+    except WRITE_ERRORS as error:
         reason = getattr(error, "strerror", None) or error
         raise CbirError(
             f"The index in {store.location} cannot be written: {reason}. Finished work is kept."
