@@ -227,15 +227,22 @@ class Collection:
         labels: Location = "auto",
         protocol: "Protocol | None" = None,
         queries: Location | None = None,
+        sweep: Sequence[str] = (),
         progress: OnProgress = unwatched,
     ) -> "Report":
-        """Precision, recall and mAP of one preset or several, by default leave-one-out."""
+        """Precision, recall and mAP of one preset or several, by default leave-one-out.
+
+        ``queries`` is a separate folder of them. ``sweep`` names two descriptors to shift the
+        weight between.
+        """
         from cbir_gui.evaluation.evaluate import Protocol, QuerySet, evaluate
+        from cbir_gui.evaluation.sweep import sweep_steps
 
         given = presets if preset is None else preset
         choices = [given] if isinstance(given, Preset | str | os.PathLike) else given
         chosen = [choose_preset(choice, weights, rerank) for choice in choices]
-        descriptors = [descriptor for one in chosen for descriptor in one.descriptors]
+        steps = sweep_steps(chosen[0], *sweep) if sweep else ()
+        descriptors = [descriptor for one in (*chosen, *steps) for descriptor in one.descriptors]
         snapshot, classes = self._labelled(descriptors, labels, progress)
         outside = None
         if queries is not None:
@@ -243,7 +250,14 @@ class Collection:
             other.index(descriptors, progress=progress)
             outside = QuerySet(other.snapshot(), other.labels(labels))
         return evaluate(
-            snapshot, chosen, classes, protocol or Protocol(), outside, progress, folder=self.folder
+            snapshot,
+            chosen,
+            classes,
+            protocol or Protocol(),
+            outside,
+            progress,
+            folder=self.folder,
+            sweep=steps,
         )
 
     def classify(
