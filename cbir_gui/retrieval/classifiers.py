@@ -4,7 +4,6 @@ Each takes points of total variance 1 and classes numbered from 0, and returns a
 gives every class a confidence. They call ``tick`` often, so that training can be stopped.
 """
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -13,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from cbir_gui.arrays import Array, Floats, Indices
-from cbir_gui.errors import UsageError
+from cbir_gui.indexing.workers import usable_cores
 
 #: From points to a row of confidences for each, which sums to 1.
 Classifier = Callable[[Floats], Array]
@@ -33,13 +32,6 @@ LOGISTIC_C = 100.0
 # Margins and distances become confidences at the rates that best fit held-out images.
 _MARGIN_RATE = 4.0
 _DISTANCE_RATE = 20.0
-
-
-def check_classifier(name: str) -> None:
-    if name not in TITLES:
-        raise UsageError(
-            f"There is no classifier named {name!r}. Choose from: {', '.join(TITLES)}."
-        )
 
 
 def train(name: str, points: Floats, classes: Indices, tick: Tick) -> Classifier:
@@ -134,7 +126,7 @@ def _forest(points: Floats, classes: Indices, tick: Tick) -> Classifier:
 
 def _on_all_cores(work: Callable[[int], T], count: int, tick: Tick) -> list[T]:
     """``work(0)`` to ``work(count - 1)``. scikit-learn releases the GIL while it fits."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    pool = ThreadPoolExecutor(min(usable_cores(), 8))
     try:
         results = []
         for result in pool.map(work, range(count)):

@@ -1,7 +1,7 @@
 """Classify, then cluster: the retrieval of Savoj and Shoushtarian 2019, sections 3.2 to 3.4."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,14 +9,13 @@ from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.features.kmeans import kmeans
 from cbir_gui.images.labels import Labels
 from cbir_gui.progress import OnProgress, Progress, unwatched
-from cbir_gui.retrieval.classifiers import TITLES, check_classifier
-from cbir_gui.retrieval.presets import Preset
+from cbir_gui.retrieval.fusion import score
+from cbir_gui.retrieval.presets import CLASSIFIERS, Preset
 from cbir_gui.retrieval.projection import CHUNK, Projection
 from cbir_gui.retrieval.query import Example
 from cbir_gui.retrieval.training import FOLDS, Features, Model, TrainingSet, concatenate
 from cbir_gui.store.snapshot import Snapshot
 
-CLASSIFIERS = tuple(TITLES)
 #: The paper gives no K. It is chosen so that a cluster fills a page of results.
 CLUSTER_SIZE = 20
 #: Of a larger class, only this many images around the query are clustered.
@@ -44,9 +43,8 @@ class Prediction:
 
 def classifier_of(preset: Preset, chosen: str | None = None) -> str:
     """The classifier that was asked for, or else the preset's, or else the paper's best."""
-    name = chosen or preset.classifier or CLASSIFIERS[0]
-    check_classifier(name)
-    return name
+    # A preset refuses a classifier that does not exist.
+    return replace(preset, classifier=chosen or preset.classifier).classifier or CLASSIFIERS[0]
 
 
 def nearest_clusters(points: Floats, queries: Floats) -> list[Indices]:
@@ -110,8 +108,8 @@ class ClassFinder:
             for descriptor, row in zip(self._preset.descriptors, rows, strict=True)
             if row is None
         )
-        # Two unrelated images lie about √2 apart, and so score 0.14.
-        scores = np.exp(-squares)
+        # With a total variance of 1, two unrelated images lie about √2 apart.
+        scores = score(np.sqrt(squares / 2))
         return Prediction(best.label, best.confidence, tuple(others), cluster, scores, notes)
 
     def _fitted(self, fold: int, progress: OnProgress) -> tuple[Features, list[Floats], Model]:

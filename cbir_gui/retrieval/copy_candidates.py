@@ -1,26 +1,36 @@
-"""Which pictures are worth comparing, found by sorting rather than by trying every pair."""
+"""Which pictures are worth comparing, found by sorting rather than by trying every pair.
+
+A mirror changes only the signs of a picture's DCT coefficients, and a quarter turn also swaps
+(u, v) with (v, u). So a hash of their magnitudes is the same in all eight orientations, and
+sorting by it brings copies together. Neighbors in that order are linked if the signed
+coefficients also agree in some orientation.
+"""
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes, Floats, Indices
+from cbir_gui.arrays import Array, Bytes, Floats, Indices, Mask
 from cbir_gui.features.fingerprint import SIDE, luma
 from cbir_gui.progress import OnProgress, Progress
 
 FREQUENCIES = 8
+#: A hash has this many 64-bit words, and each half of each word leads one sorted order.
 WORDS = 8
-#: Each picture meets this many neighbors on each side, in each of 2 × ``WORDS`` orders.
+#: How many of the pictures that follow it in each order a picture meets.
 WINDOW = 4
-#: The signatures of copies differ in fewer of their 512 bits than this.
+#: Hashes of copies differ in about 5 of their 512 bits, and those of other pictures in about 190.
 MOST_BITS = 80
+LEAST_COSINE = 0.9
 
 STAGE = "Finding duplicates"
+_UNIT = 127
 _CHUNK = 2048
+_SORTED_CHUNK = 16_384
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidates:
     """A symmetric graph: the neighbors of picture i are ``targets[starts[i] : starts[i + 1]]``."""
 
@@ -33,58 +43,81 @@ class Candidates:
         return np.unique(np.concatenate(lists))
 
 
-def signatures(fingerprints: Bytes) -> Array:
-    """``WORDS`` 64-bit words for each picture, unchanged by turns, mirroring and contrast.
-
-    A mirror changes only the signs of DCT coefficients, and a quarter turn also swaps (u, v)
-    with (v, u). So the sum and the gap of their magnitudes describe all eight orientations.
-    Each bit is the side of a fixed random plane on which that description lies.
-    """
-    cosines, planes = _transforms()
-    spectrum = np.abs(cosines @ luma(fingerprints).astype(np.float32) @ cosines.T)
-    u, v = np.indices((FREQUENCIES, FREQUENCIES))
-    # Photographs lose amplitude with frequency; this evens it out, and drops the mean.
-    spectrum *= np.hypot(u, v).astype(np.float32)
-    swapped = spectrum.transpose(0, 2, 1)
-    sums, gaps = (spectrum + swapped)[:, (u <= v) & (v > 0)], np.abs(spectrum - swapped)[:, u < v]
-    centered = np.hstack([part - part.mean(axis=1, keepdims=True) for part in (sums, gaps)])
-    return np.packbits(centered @ planes > 0, axis=1).view("<u8")
-
-
-def differing_bits(left: Array, right: Array) -> Array:
-    bits: Array = np.bitwise_count(left ^ right).sum(axis=-1, dtype=np.int16)
-    return bits
-
-
 def find_candidates(rows: Bytes, slots: Indices, progress: OnProgress) -> Candidates:
-    """Link the pictures ``rows[slots]`` whose signatures are close and sort near each other."""
+    """Link those of the fingerprints ``rows[slots]`` that may be copies of each other.
+
+    Progress runs to two thirds, which leaves the last for comparing them.
+    """
     count = len(slots)
-    words = np.empty((count, WORDS), np.uint64)
+    spectra = np.empty((count, FREQUENCIES, FREQUENCIES), np.int8)
+    hashes = np.empty((count, WORDS), np.uint64)
     in_file_order = np.argsort(slots)
     for start in range(0, count, _CHUNK):
         progress(Progress(STAGE, start, 3 * count))
         chunk = in_file_order[start : start + _CHUNK]
-        words[chunk] = signatures(rows[slots[chunk]])
+        spectrum = _spectra(rows[slots[chunk]])
+        spectra[chunk], hashes[chunk] = np.rint(_UNIT * spectrum), _hashes(spectrum)
 
-    links = [np.empty(0, np.int64)]
+    links = np.empty(0, np.int64)
     for table in range(2 * WORDS):
-        word = words[:, table // 2]
+        word = hashes[:, table // 2]
         order = np.argsort(word << 32 | word >> 32 if table % 2 else word)
-        for start in range(0, count, 32 * _CHUNK):
+        found = [links]
+        for start in range(0, count, _SORTED_CHUNK):
             progress(Progress(STAGE, count + (table * count + start) // (2 * WORDS), 3 * count))
-            near = order[start : start + 32 * _CHUNK + WINDOW]
-            block = words[near]
-            for step in range(1, WINDOW + 1):
-                close = np.flatnonzero(differing_bits(block[:-step], block[step:]) < MOST_BITS)
-                first, second = near[close], near[close + step]
-                links += [first * count + second, second * count + first]
-        links = [np.unique(np.concatenate(links))]
-    starts = np.searchsorted(links[0], np.arange(count + 1) * count)
-    return Candidates(starts, links[0] % max(count, 1))
+            first, second = _near_pairs(order[start : start + _SORTED_CHUNK + WINDOW], hashes)
+            alike = _alike(spectra[first], spectra[second])
+            found.append((np.minimum(first, second) * count + np.maximum(first, second))[alike])
+        links = np.sort(np.concatenate(found))
+        links = links[np.diff(links, prepend=-1) > 0]
+    first, second = np.divmod(links, count)
+    links = np.sort(np.concatenate([links, second * count + first]))
+    return Candidates(np.searchsorted(links, np.arange(count + 1) * count), links % count)
+
+
+def _spectra(fingerprints: Bytes) -> Floats:
+    """The lowest DCT coefficients of each, as a unit vector, so that contrast does not count."""
+    cosines = np.cos(np.pi / SIDE * np.outer(np.arange(FREQUENCIES), np.arange(SIDE) + 0.5))
+    cosines = cosines.astype(np.float32)
+    spectra: Floats = cosines @ luma(fingerprints).astype(np.float32) @ cosines.T
+    # Photographs lose amplitude with frequency. This evens it out, and drops the mean.
+    spectra *= np.hypot(*np.indices((FREQUENCIES, FREQUENCIES)))
+    # Beside this constant a flat picture's rounding errors vanish, and it links to nothing.
+    spectra /= np.linalg.norm(spectra, axis=(1, 2), keepdims=True) + 100
+    return spectra
+
+
+def _hashes(spectra: Floats) -> Array:
+    """Each bit says on which side of a fixed random plane the magnitudes lie."""
+    u, v = np.indices((FREQUENCIES, FREQUENCIES))
+    sizes = np.abs(spectra)
+    sums, gaps = (sizes + sizes.mT)[:, (u <= v) & (v > 0)], np.abs(sizes - sizes.mT)[:, u < v]
+    centered = np.hstack([part - part.mean(axis=1, keepdims=True) for part in (sums, gaps)])
+    return np.packbits(centered @ _planes() > 0, axis=1).view("<u8")
 
 
 @cache
-def _transforms() -> tuple[Floats, Floats]:
-    cosines = np.cos(np.pi / SIDE * np.outer(np.arange(FREQUENCIES), np.arange(SIDE) + 0.5))
-    planes = np.random.default_rng(0).standard_normal((FREQUENCIES**2 - 1, 64 * WORDS))
-    return cosines.astype(np.float32), planes.astype(np.float32)
+def _planes() -> Floats:
+    return np.random.default_rng(0).standard_normal((FREQUENCIES**2 - 1, 64 * WORDS), np.float32)
+
+
+def _near_pairs(order: Indices, hashes: Array) -> tuple[Indices, Indices]:
+    """The pairs within ``WINDOW`` places of each other whose hashes are close."""
+    words = np.ascontiguousarray(hashes[order].T)
+    firsts, seconds = [], []
+    for step in range(1, WINDOW + 1):
+        bits = np.bitwise_count(words[:, :-step] ^ words[:, step:]).sum(axis=0, dtype=np.int16)
+        close = np.flatnonzero(bits < MOST_BITS)
+        firsts.append(order[close])
+        seconds.append(order[close + step])
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def _alike(left: Array, right: Array) -> Mask:
+    """Whether each pair of spectra agrees in one of the eight orientations."""
+    u, v = np.indices((FREQUENCIES, FREQUENCIES)).reshape(2, -1)
+    mirrors = ((-1.0) ** np.array([0 * u, u, v, u + v])).astype(np.float32)
+    left = left.astype(np.float32)
+    cosines = [mirrors @ (left * side).reshape(-1, len(u)).T for side in (right, right.mT)]
+    alike: Mask = np.max(cosines, axis=(0, 1)) > LEAST_COSINE * _UNIT**2
+    return alike
