@@ -24,24 +24,28 @@ _QUALITY = 90
 
 @dataclass(frozen=True)
 class _Subject:
-    """A class: views of one photograph that cover ``zoom`` of it, around the point ``focus``."""
+    """A class: views of one photograph that cover ``zoom`` of it, around the point ``focus``.
+
+    A texture has no focus, and is viewed anywhere. A gray photograph may be given a ``tint``:
+    the colors of its shadows, middle tones and highlights.
+    """
 
     label: str
     file: str
-    focus: tuple[float, float] = (0.5, 0.5)
+    focus: tuple[float, float] | None = None
     zoom: tuple[float, float] = (0.45, 0.95)
     tint: tuple[str, str, str] | None = None
 
 
 _SUBJECTS = (
-    _Subject("astronaut", "astronaut.png", focus=(0.43, 0.3)),
+    _Subject("astronaut", "astronaut.png", focus=(0.44, 0.2), zoom=(0.55, 1.0)),
     _Subject("cat", "chelsea.png", focus=(0.52, 0.5), zoom=(0.55, 1.0)),
-    _Subject("coffee", "coffee.png", focus=(0.48, 0.45), zoom=(0.5, 1.0)),
+    _Subject("coffee", "coffee.png", focus=(0.48, 0.38), zoom=(0.5, 1.0)),
     _Subject("coins", "coins.png", zoom=(0.5, 0.9), tint=("#14100c", "#a87e3c", "#fff4d2")),
     _Subject("galaxies", "hubble_deep_field.jpg", zoom=(0.25, 0.55)),
     _Subject("grass", "grass.png", zoom=(0.4, 0.8), tint=("#06140a", "#4f8c34", "#e4f4b4")),
     _Subject("motorcycle", "motorcycle_left.png", focus=(0.54, 0.52)),
-    _Subject("photographer", "camera.png", focus=(0.48, 0.35)),
+    _Subject("photographer", "camera.png", focus=(0.48, 0.33), zoom=(0.55, 1.0)),
     _Subject("rocket", "rocket.jpg", focus=(0.5, 0.6), zoom=(0.5, 1.0)),
     _Subject("tissue", "ihc.png", zoom=(0.4, 0.85)),
 )
@@ -122,8 +126,11 @@ def _framings(
         extent = np.array([size[0] * cos + size[1] * sin, size[0] * sin + size[1] * cos])
         scale = zoom * (photograph / extent).min()
         margin = scale * extent / 2
-        wander = random.uniform(-1, 1, 2) * (np.array(photograph) / 2 - margin).clip(min=30) * 0.7
-        x, y = np.clip(np.multiply(subject.focus, photograph) + wander, margin, photograph - margin)
+        if subject.focus:
+            aim = np.multiply(subject.focus, photograph) + random.uniform(-0.3, 0.3, 2) * margin
+        else:
+            aim = random.uniform(0, 1, 2) * photograph
+        x, y = np.clip(aim, margin, photograph - margin)
         yield _Framing(size, x, y, scale, tilt, mirrored=view % 2 == 1)
 
 

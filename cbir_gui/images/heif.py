@@ -18,7 +18,7 @@ _CODE_POINTS = re.compile(rb"colrnclx(.{4})", re.DOTALL)
 def read_heic(file: BinaryIO, long_side: int | None, memory: Reservation) -> Frame:
     from pillow_heif import HeifImageFile
 
-    image = HeifImageFile(file)
+    image = HeifImageFile(file)  # type: ignore[no-untyped-call]
     size = image.size
     # Takes an embedded thumbnail if there is one that is large enough.
     image.draft(None, fitted(size, long_side))

@@ -20,6 +20,7 @@ _SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]([\x01-\x04])")
 # What the decoder paints where it has no data. CMYK is stored inverted.
 _FILLERS = (128, (128, 128, 128), (127, 127, 127, 127))
 _GRID = (64, 64)
+_READ_AHEAD = 16
 
 
 def read_jpeg(file: BinaryIO, long_side: int | None, memory: Reservation) -> Frame:
@@ -67,12 +68,17 @@ class _Jpeg(JpegImageFile):
     """Supplies a missing end marker. Pillow's own switch for that holds for the whole process."""
 
     when_data_ended: Bytes | None = None
+    _is_padded = False
 
     def load_read(self, read_bytes: int) -> bytes:
         assert self.fp is not None
         data = self.fp.read(read_bytes)
         if data or self.when_data_ended is not None:
             return data
+        if not self._is_padded:
+            # The decoder reads ahead, and would hold back rows for which it has all the data.
+            self._is_padded = True
+            return bytes(_READ_AHEAD)
         self.when_data_ended = _sample(self._new(self.im))
         return _END
 

@@ -34,6 +34,10 @@ class _Row:
     line: int
     cells: tuple[str, ...]
 
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.cells))
+
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
@@ -43,7 +47,7 @@ class _Unclear(Exception):
 
 
 def read_label_file(file: Path, names: Sequence[str]) -> tuple[list[str | None], tuple[str, ...]]:
-    """A label or None for each name, and notes on the rows that match no file."""
+    """A label or None for each name, and notes on what did not fit."""
     title = printable(file.name)
     try:
         text = file.read_text(encoding="utf-8-sig")
@@ -51,21 +55,26 @@ def read_label_file(file: Path, names: Sequence[str]) -> tuple[list[str | None],
         raise CbirError(f"{title} is not UTF-8 text: save it again as “CSV UTF-8”") from None
     except OSError as error:
         raise CbirError(f"{title} could not be read: {error.strerror}") from error
-    find = cache(NameFinder(names).find)
+    finder = NameFinder(names)
+
+    @cache
+    def find(cell: str) -> Match | None:
+        return None if _FILE_HEADING.fullmatch(folded(cell)) else finder.find(cell)
+
     try:
         rows, files = _find_table(text, find)
-        start = next(index for index, row in enumerate(rows) if _is_data(row.cell(files), find))
-        header = _header(rows[:start], files)
-        body = [row for row in rows[start:] if not header or row.cells != header.cells]
+        _check_quotes(rows)
+        header, body = _header_and_body(rows, files, find)
         matched = [(row, match) for row in body if (match := find(row.cell(files)))]
-        column = _label_column([row for row, _ in matched], header, files)
+        column, rivals = _label_column([row for row, _ in matched], header, files)
         chosen, used = _assign(matched, files, column, names)
     except _Unclear as error:
-        raise CbirError(printable(f"{title}{error}")) from None
-    labels = [
-        chosen[image].cell(column) if image in chosen else None for image in range(len(names))
-    ]
-    return labels, _notes(title, [row for row in body if row.line not in used], files)
+        raise CbirError(" ".join(printable(f"{title}{error}").splitlines())) from None
+    labels = [row.cell(column) if row else None for row in map(chosen.get, range(len(names)))]
+    notes = _unmatched_notes(title, [row for row in body if row.line not in used], files)
+    if rivals:
+        notes.append(f"{title}: no column has the heading “label”, so column {column + 1} is used")
+    return labels, tuple(notes)
 
 
 def _find_table(text: str, find: Find) -> tuple[list[_Row], int]:
@@ -99,19 +108,36 @@ def _split(text: str, separator: str) -> list[_Row]:
                 rows.append(_Row(line, stripped))
             line = reader.line_num + 1
     except csv.Error:
-        raise _Unclear(f", line {line}: a quotation mark is never closed") from None
+        raise _unclosed_quote(line) from None
     return rows
 
 
-def _is_data(cell: str, find: Find) -> bool:
-    return is_picture_name(cell) or find(cell) is not None
+def _check_quotes(rows: list[_Row]) -> None:
+    """A stray quotation mark silently draws the following rows into its cell."""
+    for row in rows:
+        for cell in row.cells:
+            words = re.split(f'[{_SEPARATORS}"\n]', cell.partition("\n")[2])
+            if any(map(is_picture_name, words)):
+                raise _unclosed_quote(row.line)
 
 
-def _header(above: list[_Row], files: int) -> _Row | None:
-    """Of the rows above the data, the last with a known heading, else the last with several."""
-    wide = [row for row in above if row.cell(files) and sum(map(bool, row.cells)) > 1]
-    headed = [row for row in wide if _headed_columns(row, files)]
-    return (headed or wide)[-1] if wide else None
+def _unclosed_quote(line: int) -> _Unclear:
+    return _Unclear(f", line {line}: a quotation mark is opened but not closed")
+
+
+def _header_and_body(rows: list[_Row], files: int, find: Find) -> tuple[_Row | None, list[_Row]]:
+    """The header is the last row above the data with a known heading, or with several cells."""
+    found = [row for row in rows if find(row.cell(files))]
+    first = next((row for row in found if is_picture_name(row.cell(files))), found[0])
+    above, below = rows[: rows.index(first)], rows[rows.index(first) :]
+    unmatched = [row for row in above if is_picture_name(row.cell(files))]
+    wide = [row for row in above if not is_picture_name(row.cell(files)) and row.width > 1]
+    if not wide:
+        return None, unmatched + below
+    header = ([row for row in wide if _headed_columns(row, files)] or wide)[-1]
+    body = [row for row in unmatched + below if row.line > header.line]
+    # Files that were joined end to end repeat their header.
+    return header, [row for row in body if row.cells != header.cells]
 
 
 def _headed_columns(header: _Row, files: int) -> list[int]:
@@ -126,7 +152,8 @@ def _headed_columns(header: _Row, files: int) -> list[int]:
     return []
 
 
-def _label_column(rows: list[_Row], header: _Row | None, files: int) -> int:
+def _label_column(rows: list[_Row], header: _Row | None, files: int) -> tuple[int, int]:
+    """The column of labels, and how many others had to be ruled out by their values."""
     for row in rows:
         if header and any(row.cells[len(header.cells) :]):
             raise _Unclear(
@@ -134,10 +161,12 @@ def _label_column(rows: list[_Row], header: _Row | None, files: int) -> int:
                 "put quotation marks around a cell that holds the separator"
             )
     columns = _headed_columns(header, files) if header else []
+    rivals = 0
     if not columns:
         width = max(len(row.cells) for row in rows)
         values = {c: {row.cell(c) for row in rows} - {""} for c in range(width) if c != files}
         columns = [column for column, found in values.items() if found]
+        rivals = len(columns) - 1
         # A column that differs in every row numbers or describes the files; it cannot group them.
         columns = [column for column in columns if len(values[column]) < len(rows)] or columns
     if not columns:
@@ -148,7 +177,7 @@ def _label_column(rows: list[_Row], header: _Row | None, files: int) -> int:
             f", line {(header or rows[0]).line}: the labels could be in column {choices}; "
             "give one of them alone the heading “label”"
         )
-    return columns[0]
+    return columns[0], rivals
 
 
 def _assign(
@@ -165,8 +194,6 @@ def _assign(
                 f", line {row.line}: {row.cell(files)} could be {names[image]} or "
                 f"{names[match.images[1]]}; write its path exactly as one of those"
             )
-        if "\n" in label:
-            raise _Unclear(f", line {row.line}: a quotation mark is not closed on that line")
         # With a row for 1.jpg, a row for other/1.jpg is about a file that is not here.
         if match.rerooted and image in direct:
             continue
@@ -180,11 +207,11 @@ def _assign(
     return chosen, used
 
 
-def _notes(title: str, unmatched: list[_Row], files: int) -> tuple[str, ...]:
+def _unmatched_notes(title: str, unmatched: list[_Row], files: int) -> list[str]:
     notes = [
         f"{title}, line {row.line}: no picture matches “{' '.join(row.cell(files).split())}”"
         for row in unmatched[:_ROWS_NAMED]
     ]
     if len(unmatched) > _ROWS_NAMED:
         notes.append(f"{title}: in all, {len(unmatched):,} rows match no picture")
-    return tuple(notes)
+    return notes

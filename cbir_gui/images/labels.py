@@ -15,6 +15,7 @@ from cbir_gui.images.label_file import read_label_file
 from cbir_gui.images.spelling import unified
 from cbir_gui.images.walk import natural_order, printable
 
+_CLASSES_NAMED = 5
 _NUMBERED = re.compile(r"numbered(?::([1-9][0-9]{0,8})(?::([01]))?)?")
 
 
@@ -87,4 +88,9 @@ def _labels(
     index: dict[str | None, int] = {label: number for number, label in enumerate(order)}
     classes = np.array([index.get(label, -1) for label in found], dtype=np.int32)
     description = f"{len(order):,} classes from {origin}"
-    return Labels(kind, description, tuple(map(printable, order)), classes, notes)
+    shown = tuple(map(printable, order))
+    # Usually a slip of the keyboard, and a query that can find nothing.
+    if lone := [shown[number] for number in np.flatnonzero(np.bincount(classes + 1)[1:] == 1)]:
+        more = ", …" if len(lone) > _CLASSES_NAMED else ""
+        notes += (f"Only one picture is labelled “{'”, “'.join(lone[:_CLASSES_NAMED])}”{more}",)
+    return Labels(kind, description, shown, classes, notes)

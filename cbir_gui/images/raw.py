@@ -17,6 +17,8 @@ from cbir_gui.images.unreadable import UnreadableImageError
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
 # A preview of another shape is cropped, or has black bars.
 _SHAPE_TOLERANCE = 0.03
+# LibRaw dates a preview to the start of 1970, local time, if it knows no better.
+_UNSET_CLOCK = 24 * 3600
 
 
 def read_raw(file: BinaryIO, long_side: int | None, memory: Reservation) -> Frame:
@@ -43,7 +45,9 @@ def read_raw(file: BinaryIO, long_side: int | None, memory: Reservation) -> Fram
                     if (preview := _preview(again, long_side, memory)) is None:
                         raise
                 frame = preview
-    return replace(frame, exif=Exif(orientation, taken or (preview and preview.exif.taken) or None))
+    if taken is None and preview and (preview.exif.taken or 0) > _UNSET_CLOCK:
+        taken = preview.exif.taken
+    return replace(frame, exif=Exif(orientation, taken))
 
 
 def _preview(raw: Any, long_side: int | None, memory: Reservation) -> Frame | None:

@@ -1,6 +1,7 @@
 """Which files and classes people mean, however they spell them."""
 
 import posixpath
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,10 +9,12 @@ from dataclasses import dataclass
 
 from cbir_gui.images.formats import is_picture_name
 
+_INVISIBLE = re.compile("[\0\u200b\ufeff]")
+
 
 def folded(text: str) -> str:
-    """Equal for texts that differ only in letter case, spacing or the composition of accents."""
-    return unicodedata.normalize("NFC", " ".join(text.casefold().split()))
+    """Equal for texts that differ only in letter case, spacing or how Unicode encodes them."""
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
 
 
 def unified(labels: Sequence[str | None]) -> list[str | None]:
@@ -19,7 +22,8 @@ def unified(labels: Sequence[str | None]) -> list[str | None]:
     usual: dict[str, str] = {}
     spelled: dict[str | None, str] = {}
     for label, _ in Counter(filter(None, labels)).most_common():
-        spelled[label] = usual.setdefault(folded(label), unicodedata.normalize("NFC", label))
+        tidy = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", label)).split())
+        spelled[label] = usual.setdefault(folded(label), tidy)
     return [spelled.get(label) for label in labels]
 
 

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from cbir_gui.errors import CbirError
+from cbir_gui.images import demo
+from cbir_gui.images.decode import decode
+from cbir_gui.images.demo import demo_folder
+from cbir_gui.images.labels import read_labels
+from cbir_gui.images.walk import walk
+from cbir_gui.progress import Stopped
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    monkeypatch.setattr(demo, "VIEWS", 1)
+
+
+def contents(folder):
+    return {name: (folder / name).read_bytes() for name in walk(folder).names}
+
+
+def test_the_demo_is_a_labelled_collection_made_once(home):
+    folder = demo_folder()
+    files = contents(folder)
+    labels = read_labels(folder, list(files))
+    assert list(home.iterdir()) == [folder]
+    assert sorted(np.bincount(labels.classes)) == [12] * 7 + [13] * 3
+    assert len(set(files.values())) == len(files) - 1
+    assert min(decode(data, 64).rgb.std() for data in files.values()) > 5
+    steps = []
+    assert demo_folder(steps.append) == folder
+    assert steps == []
+
+
+@pytest.mark.usefixtures("brief")
+def test_it_is_the_same_everywhere(tmp_path, monkeypatch):
+    first = contents(demo_folder())
+    monkeypatch.setenv("CBIR_HOME", str(tmp_path / "new" / "home"))
+    assert contents(demo_folder()) == first
+
+
+@pytest.mark.usefixtures("brief")
+def test_stopping_leaves_nothing_behind(home):
+    def stop(progress):
+        if progress.done == 3:
+            raise Stopped
+
+    with pytest.raises(Stopped):
+        demo_folder(stop)
+    assert list(home.iterdir()) == []
+
+
+@pytest.mark.usefixtures("brief")
+def test_two_makers_at_once_leave_one_whole_demo(home):
+    rival = []
+
+    def overtake(progress):
+        if progress.done == 3:
+            rival.append(contents(demo_folder()))
+
+    folder = demo_folder(overtake)
+    assert rival == [contents(folder)]
+    assert list(home.iterdir()) == [folder]
+
+
+def test_a_home_that_cannot_be_written_gets_one_line(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("CBIR_HOME", str(tmp_path / "file" / "home"))
+    with pytest.raises(CbirError, match="The demo could not be made"):
+        demo_folder()
