@@ -9,6 +9,7 @@ from cbir_gui.cli import options, output
 from cbir_gui.errors import UsageError
 
 if TYPE_CHECKING:
+    from cbir_gui.collection import Collection
     from cbir_gui.evaluation.evaluate import Report
     from cbir_gui.evaluation.reproduction import Reproduction
 
@@ -68,8 +69,7 @@ def evaluate(
     if len(pair) not in (0, 2):
         raise UsageError(f"--sweep takes two descriptors, such as hog,regions, not {sweep!r}.")
     _check_report_folder(report)
-    # Descriptors are computed by ``evaluate``, once it has found labels to score them by.
-    collection = options.open_collection(folder, [], jobs, no_update)
+    collection = _open(folder, jobs, no_update)
     with output.progress() as progress:
         result = collection.evaluate(
             presets,
@@ -99,11 +99,11 @@ def reproduce(
     json: options.Json = False,
 ) -> None:
     """Make a paper's tables and figures: published, as written, and with our departures."""
-    from cbir_gui.evaluation.reproduce import descriptors_for
+    from cbir_gui.evaluation.reproduce import check_paper
 
-    descriptors = descriptors_for(paper)
+    check_paper(paper)
     _check_report_folder(report)
-    collection = options.open_collection(folder, descriptors, jobs, no_update)
+    collection = _open(folder, jobs, no_update)
     with output.progress() as progress:
         result = collection.reproduce(paper, labels=labels, progress=progress)
     document = result.document
@@ -117,6 +117,11 @@ def reproduce(
     if report is None:
         output.say(f"--report DIR also writes the {len(document.plots)} figures.")
     _export(result, report)
+
+
+def _open(folder: Path, jobs: int | None, no_update: bool) -> "Collection":
+    """Only look for changes. Descriptors are computed later, once there are labels to score by."""
+    return options.open_collection(folder, [], jobs, no_update)
 
 
 def _print_conditions(protocol: str, labels: str, *notes: str) -> None:

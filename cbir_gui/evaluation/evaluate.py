@@ -1,7 +1,7 @@
 """Score presets on a labelled collection, ranking with the same code as a search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,9 @@ import numpy as np
 from cbir_gui.arrays import Mask
 from cbir_gui.errors import UsageError
 from cbir_gui.evaluation.protocol import LEAVE_ONE_OUT, Protocol, QuerySet, Trial, plan_trial
+from cbir_gui.evaluation.run import Run
 from cbir_gui.evaluation.scores import CUTOFFS, Means, Scores
+from cbir_gui.evaluation.significance import paired_tests
 from cbir_gui.images.labels import Labels
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.retrieval.presets import Preset
@@ -18,21 +20,6 @@ from cbir_gui.retrieval.ranking import Ranker
 from cbir_gui.store.snapshot import Snapshot
 
 __all__ = ["LEAVE_ONE_OUT", "Protocol", "QuerySet", "Report", "Run", "evaluate", "score_presets"]
-
-
-@dataclass(frozen=True, eq=False)
-class Run(Means):
-    """How one preset did: its means over all queries and over each class, and their source."""
-
-    name: str
-    preset: Preset
-    classes: dict[str, Means]
-    scores: Scores
-    notes: tuple[str, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        classes = {label: means.to_json() for label, means in self.classes.items()}
-        return {"name": self.name, **super().to_json(), "classes": classes}
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +61,8 @@ class Report:
             "notes": list(self.notes),
             "runs": [run.to_json() for run in self.runs],
         }
+        if len(self.runs) > 1:
+            result["paired_tests"] = [asdict(test) for test in paired_tests(self.runs)]
         if self.sweep:
             result["sweep"] = [
                 {"weights": run.preset.weights, **Means.to_json(run)} for run in self.sweep

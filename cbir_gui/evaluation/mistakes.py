@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cbir_gui.arrays import Indices
-from cbir_gui.evaluation.evaluate import Run
 from cbir_gui.evaluation.protocol import Trial
+from cbir_gui.evaluation.run import Run
 
 UNLABELLED = -1
 

@@ -10,7 +10,7 @@ from cbir_gui.images.labels import Labels
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.store.snapshot import Snapshot
 
-__all__ = ["Reproduction", "descriptors_for", "reproduce"]
+__all__ = ["Reproduction", "check_paper", "descriptors_for", "reproduce"]
 
 _PAPERS = {
     "2020": (paper_2020.presets, paper_2020.reproduce),
@@ -20,7 +20,7 @@ _PAPERS = {
 
 def descriptors_for(paper: str) -> tuple[Descriptor, ...]:
     """What must be indexed before ``reproduce``."""
-    presets, _ = _PAPERS[_checked(paper)]
+    presets, _ = _PAPERS[check_paper(paper)]
     return tuple(dict.fromkeys(each for preset in presets() for each in preset.descriptors))
 
 
@@ -28,11 +28,11 @@ def reproduce(
     snapshot: Snapshot, paper: str, labels: Labels, folder: Path, progress: OnProgress = unwatched
 ) -> Reproduction:
     """Every results table and figure of the paper. ``folder`` holds the collection's pictures."""
-    _, run = _PAPERS[_checked(paper)]
+    _, run = _PAPERS[check_paper(paper)]
     return run(snapshot, labels, folder, progress)
 
 
-def _checked(paper: str) -> str:
+def check_paper(paper: str) -> str:
     if paper not in _PAPERS:
         raise UsageError(f"The paper is {' or '.join(_PAPERS)}, not {paper!r}.")
     return paper

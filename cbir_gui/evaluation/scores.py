@@ -15,7 +15,7 @@ CUTOFFS = (10, 20, 30, 40, 50)
 RECALL_LEVELS = np.arange(11) / 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Means:
     """Scores averaged over some queries. ``precision`` and ``recall`` are keyed by cutoff."""
 

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from cbir_gui.arrays import Array
-from cbir_gui.evaluation.evaluate import Run
 from cbir_gui.evaluation.protocol import Trial
+from cbir_gui.evaluation.run import Run
 
 ALPHA = 0.05
 

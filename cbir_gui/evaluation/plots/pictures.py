@@ -78,7 +78,7 @@ class PanelsPlot(Plot):
         ):
             for column, panel in enumerate(panels, 1):
                 axes = strip.add_subplot(1, len(panels), column, title=panel.title)
-                _draw_panel(axes, panel, theme)
+                draw_panel(axes, panel, theme)
         return ()
 
 
@@ -90,7 +90,7 @@ def _place(axes: "Axes", picture: Bytes, left: float, top: float, side: float) -
     return [x, y]
 
 
-def _draw_panel(axes: "Axes", panel: Panel, theme: Theme) -> None:
+def draw_panel(axes: "Axes", panel: Panel, theme: Theme) -> None:
     match panel:
         case ImagePanel():
             axes.imshow(panel.pixels, cmap="gray", vmin=0, vmax=255)

@@ -38,7 +38,7 @@ class SummaryBox(QComboBox):
         super().__init__(accessibleName=name)
         self.addItem("")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(4)
+        self.setMinimumWidth(56)
 
     def sum_up(self, text: str) -> None:
         self.setItemText(0, printable(text))
@@ -157,7 +157,9 @@ class ProtocolChooser(SummaryBox):
         self.separate = action(
             self, "Separate &Query Folder…", self._separate, "Ctrl+F7", checkable=True
         )
-        self.sample = action(self, "&Sample the Queries…", self._sample, "Alt+F7", checkable=True)
+        self.sample = action(
+            self, "&Sample the Queries…", self._sample, "Ctrl+Shift+F7", checkable=True
+        )
         self.switches = [self.count_query, self.separate, self.sample]
         self._menu = QMenu(self)
         self._menu.addActions(self.switches)

@@ -71,6 +71,12 @@ class DocumentView(QWidget):
         self.protocol.setText(f"{document.protocol}. Labels: {document.labels}.")
         self._show_section()
 
+    def save_first_plot(self) -> None:
+        if plots := [view.plot for view in self.views if isinstance(view, PlotView)]:
+            self.save_wanted.emit(plots[0])
+        else:
+            self._session.notify("This page has no plot to save.")
+
     def _restyle(self) -> None:
         self.sections.setStyleSheet(PILLS.format(theme().colors))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -30,12 +30,7 @@ from cbir_gui.images.walk import printable
 #: How far from a point a click still counts, in pixels.
 REACH = 14
 SETTLE_MILLISECONDS = 80
-STEPS: dict[int, int] = {
-    Qt.Key.Key_Left: -1,
-    Qt.Key.Key_Right: 1,
-    Qt.Key.Key_BracketLeft: -10,
-    Qt.Key.Key_BracketRight: 10,
-}
+STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class PlotView(QWidget):
@@ -55,6 +50,12 @@ class PlotView(QWidget):
         self.setMouseTracking(True)
         self.setAccessibleName(printable(plot.title))
         theme().changed.connect(self._draw)
+
+    def set_plot(self, plot: Plot) -> None:
+        """Show another plot of the same height. The old one stays until the new one is drawn."""
+        self.plot = plot
+        self.setAccessibleName(printable(plot.title))
+        self._draw()
 
     def stop(self) -> None:
         """Call before the view is deleted, so that no drawing is delivered to it."""
@@ -90,7 +91,12 @@ class PlotView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         number = self._nearest(event.position())
         if number is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._current = number
             self.chosen.emit(self.links[number])
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self.hasFocus():
+            self._point_at(None)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.links and self._current is None:

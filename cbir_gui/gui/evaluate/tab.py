@@ -110,9 +110,10 @@ class EvaluateTab(QWidget):
             self, "E&xport Report…", self._export, "F8", short="Export…",
             tip="An HTML report, CSV and LaTeX tables, PDF plots, TREC files and presets.",
         )  # fmt: skip
+        self.save_plot = action(self, "Save P&lot…", lambda: self.view.save_first_plot(), "Ctrl+F8")
         choose = action(self, "Choose What to Com&pare…", self.runs.showPopup, "F7")
         self.addActions([self.evaluate, self.stop, choose, *self.protocol.switches])
-        self.addActions([self.sweep, *self.reproduce.values(), self.export])
+        self.addActions([self.sweep, *self.reproduce.values(), self.export, self.save_plot])
 
     def _reproduce_button(self) -> QToolButton:
         made = QToolButton(text="Reproduce", accessibleName="Reproduce a paper")
@@ -129,6 +130,7 @@ class EvaluateTab(QWidget):
             starter.setEnabled(labelled and not working)
         self.stop.setEnabled(working)
         self.export.setEnabled(self.outcome is not None)
+        self.save_plot.setEnabled(self.outcome is not None)
         self._start_button.setVisible(not working)
         self._stop_button.setVisible(working)
         idle = self._ready if labelled else self._unlabelled
@@ -198,20 +200,16 @@ class EvaluateTab(QWidget):
 
     def _run_query(self, link: Link) -> None:
         """The sliders stay as the user set them; the run's own are one more click away."""
-        assert self.outcome is not None and self.outcome.report is not None
+        assert self.outcome is not None
         report, queries = self.outcome.report, self.outcome.queries
+        assert report is not None
         name = report.trial.name(link.query)
         self.session.search_from(queries / name if queries else name)
         preset = next(run.preset for run in report.runs if run.name == link.run)
         if not _ranks_alike(preset, self.session.preset):
-            self.session.noticed.emit(
-                Notice(
-                    f"These results follow the sliders. The query was scored with {link.run}.",
-                    "evaluate",
-                    button="Use Its Settings",
-                    accept=lambda: self.session.set_preset(preset),
-                )
-            )
+            text = f"These results follow the sliders. The query was scored with {link.run}."
+            use = "Use Its Settings", partial(self.session.set_preset, preset)
+            self.session.noticed.emit(Notice(text, "evaluate", buttons=(use,)))
 
     def _export(self) -> None:
         assert self.outcome is not None
@@ -226,10 +224,8 @@ class EvaluateTab(QWidget):
             self.session.browsing.submit(job)
 
     def _offer(self, file: Path) -> None:
-        notice = Notice(
-            f"Saved as {file}", "evaluate", button="Open", accept=lambda: open_file(file)
-        )
-        self.session.noticed.emit(notice)
+        show = "Open", partial(open_file, file)
+        self.session.noticed.emit(Notice(f"Saved as {file}", "evaluate", buttons=(show,)))
 
 
 def _ranks_alike(first: Preset, second: Preset) -> bool:
