@@ -7,6 +7,7 @@ import hashlib
 import os
 import tempfile
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,6 @@ WEIGHTS_FILE = "model.safetensors"
 WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 MODEL_BYTES = 88_249_960
 
-#: The side, in pixels, of the square that the network sees.
-SIDE = 140
 #: Raised whenever the assembled graph changes, so that an older file is not taken for it.
 GRAPH_VERSION = 1
 
@@ -32,6 +31,15 @@ _sessions: dict[Path, Any] = {}
 
 class ModelMissingError(CbirError):
     """``dinov2`` was asked to describe a picture, and its model is not installed."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The class token; a token for each patch, in reading order; each head's attention to them."""
+
+    embedding: Floats
+    patches: Floats
+    attention: Floats
 
 
 def model_file() -> Path:
@@ -53,7 +61,7 @@ def install(source: Path | None = None, progress: OnProgress = unwatched) -> Non
 
     from cbir_gui.features.dinov2_graph import assemble
 
-    model = assemble(load(weights), SIDE, progress=progress)
+    model = assemble(load(weights), progress=progress)
     target = model_file()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -105,14 +113,13 @@ def download_weights(progress: OnProgress = unwatched) -> bytes:
     return weights
 
 
-def run_model(pixels: Bytes) -> Floats:
-    """The tokens of ``SIDE`` × ``SIDE`` RGB pixels. Any number of threads may call it at once."""
+def run_model(pixels: Bytes) -> Reading:
+    """Read RGB pixels in whole 14 × 14 patches. Any number of threads may call it at once."""
     file = model_file()
     with _loading:
         if file not in _sessions:
             _sessions[file] = _load(file)
-    tokens: Floats = _sessions[file].run(None, {"pixels": pixels})[0]
-    return tokens
+    return Reading(*_sessions[file].run(["embedding", "patches", "attention"], {"pixels": pixels}))
 
 
 def open_session(model: bytes) -> Any:
