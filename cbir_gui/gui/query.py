@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cbir_gui.arrays import Bytes
-
-Region = tuple[int, int, int, int]
+from cbir_gui.retrieval.examples import Region
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +14,11 @@ class Pick:
     source: Path | Bytes
     title: str
     name: str | None = None
+
+    @property
+    def thumbnail_name(self) -> str | None:
+        """What the thumbnail cache knows it by. Pasted pixels have no such name."""
+        return self.name or (str(self.source) if isinstance(self.source, Path) else None)
 
     def is_same(self, other: "Pick") -> bool:
         if isinstance(self.source, Path) and isinstance(other.source, Path):
@@ -34,6 +38,10 @@ class Query:
     @property
     def like(self) -> tuple[Pick, ...]:
         return (self.first, *self.more)
+
+    @property
+    def is_refined(self) -> bool:
+        return bool(self.region or self.more or self.less)
 
     def without(self, pick: Pick) -> "Query":
         return replace(

@@ -4,16 +4,20 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from cbir_gui.arrays import Bytes
 from cbir_gui.collection import Collection
 from cbir_gui.errors import CbirError
+from cbir_gui.gui.pictures import Pictures
 from cbir_gui.gui.query import Pick, Query
 from cbir_gui.gui.work.lanes import Job, Lane
 from cbir_gui.gui.work.thumbnails import Thumbnails
+from cbir_gui.images.decode import decode
 from cbir_gui.images.labels import Labels
 from cbir_gui.progress import OnProgress
 from cbir_gui.retrieval.hits import Hit, Results
@@ -26,18 +30,20 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Notice:
-    """A line above the tabs. It replaces the one before it on the same ``topic``."""
+    """A message. It replaces the one before it on the same ``topic``; no text withdraws that.
+
+    One with a topic stays until it is closed, and one without fades.
+    """
 
     text: str
     topic: str = ""
     error: bool = False
-    button: str = ""
-    accept: Callable[[], object] | None = None
-    dismiss: Callable[[], object] | None = None
+    buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
 
 
 class Session(QObject):
     collection_changed = Signal()
+    pictures_changed = Signal()
     #: The index has grown, or has been brought up to date.
     index_changed = Signal()
     preset_changed = Signal()
@@ -57,6 +63,8 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.collection: Collection | None = None
+        #: None until the folder has been looked at.
+        self.pictures: Pictures | None = None
         #: The chosen preset with the sliders' weights and the re-ranking switch.
         self.preset: Preset = load_preset("default")
         #: What to pass as ``labels=``; "none" until there are classes.
@@ -132,12 +140,17 @@ class Session(QObject):
         self.bulk.stop()
         self.interactive.stop()
         self.collection = collection
-        self.thumbnails.use(collection.thumbnail if collection else None)
+        self.thumbnails.use(partial(_thumbnail, collection) if collection else None)
+        self.set_pictures(None)
         self.set_query(None)
         self.set_results(None)
         self.set_scope(Scope())
         self.set_labels("none", None, {})
         self.collection_changed.emit()
+
+    def set_pictures(self, pictures: Pictures | None) -> None:
+        self.pictures = pictures
+        self.pictures_changed.emit()
 
     def set_preset(self, preset: Preset) -> None:
         self.preset = preset
@@ -186,3 +199,10 @@ class Session(QObject):
         for thread in threads:
             thread.join(max(0.0, deadline - time.monotonic()))
         return not any(thread.is_alive() for thread in threads)
+
+
+def _thumbnail(collection: Collection, name: str, long_side: int) -> Bytes:
+    """An absolute path is an example from outside the collection."""
+    if Path(name).is_absolute():
+        return decode(name, long_side).rgb
+    return collection.thumbnail(name, long_side)

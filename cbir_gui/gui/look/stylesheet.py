@@ -6,7 +6,8 @@ STYLESHEET = Template("""
 *[role="canvas"] { background: $canvas; }
 *[role="card"] { background: $panel; border: 1px solid $border; border-radius: 10px; }
 *[role="notice"] { background: $accent_soft; border-radius: 8px; }
-*[role="error"] { background: $bad_soft; border-radius: 8px; }
+*[role="toast"] { background: $accent_soft; border: 1px solid $accent; border-radius: 9px; }
+*[role="error"] { background: $bad_soft; border: 1px solid $bad; border-radius: 9px; }
 QLabel[role="muted"], QLabel[role="caption"] { color: $muted; }
 QScrollArea, QScrollArea > QWidget > QWidget[role="clear"] { background: transparent; border: 0; }
 QSplitter::handle { background: $border; }

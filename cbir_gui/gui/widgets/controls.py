@@ -3,22 +3,30 @@
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QHBoxLayout,
     QLayout,
+    QMenu,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from cbir_gui.gui.look.icons import icon
-from cbir_gui.gui.widgets.text import tooltip
+from cbir_gui.gui.widgets.text import caption, tooltip
 
 #: In ``row`` and ``column``, the place that takes up the slack.
 STRETCH = None
+ARROWS: dict[int, QPointF] = {
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
+}
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | None
@@ -27,7 +35,7 @@ Item = QWidget | QLayout | None
 def action(
     parent: QObject,
     text: str,
-    run: Callable[[], object],
+    run: Callable[[], object] | None,
     shortcut: str | QKeySequence.StandardKey = "",
     icon_name: str = "",
     *,
@@ -45,7 +53,8 @@ def action(
     if icon_name:
         made.setIcon(icon(icon_name))
         made.setIconVisibleInMenu(False)
-    made.triggered.connect(lambda: run())
+    if run:
+        made.triggered.connect(lambda: run())
     return made
 
 
@@ -63,6 +72,47 @@ def button(
     elif look != "icon":
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
+
+
+def menu_button(menu: QMenu, icon_name: str, name: str) -> QToolButton:
+    made = QToolButton(icon=icon(icon_name), popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(menu)
+    made.setText(name)
+    made.setToolTip(name)
+    made.setAccessibleName(name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setProperty("role", "flat")
+    return made
+
+
+def drop_down(accessible_name: str) -> QComboBox:
+    """A list whose longest item does not widen the panel that it is in."""
+    made = QComboBox(maxVisibleItems=18, minimumContentsLength=6)
+    made.setAccessibleName(accessible_name)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return made
+
+
+def live_menu(title: str, parent: QWidget, fill: Callable[[QMenu], object]) -> QMenu:
+    """A menu that is filled afresh each time it opens."""
+    menu = QMenu(title, parent, toolTipsVisible=True)
+
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def add_choice(
+    menu: QMenu, text: str, run: Callable[[], object], checked: bool | None = None, tip: str = ""
+) -> None:
+    """Add an item whose text may be a user's."""
+    item = action(menu, caption(text), run, checkable=checked is not None)
+    item.setChecked(bool(checked))
+    item.setToolTip(tooltip(tip))
+    menu.addAction(item)
 
 
 def row(*items: Item, spacing: int = 8, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QHBoxLayout:

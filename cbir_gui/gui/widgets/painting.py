@@ -8,6 +8,8 @@ from cbir_gui.gui.look.theme import theme
 from cbir_gui.gui.work.thumbnails import Thumbnails
 
 RADIUS = 6.0
+#: Badges lie on pictures, so they are the same in both themes.
+RIGHT, WRONG, SHADE = "#1a9254", "#dc3d3d", "#c0101216"
 SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
@@ -60,3 +62,11 @@ def paint_ring(painter: QPainter, box: QRectF, color: str, width: float = 2.0) -
 def paint_icon(painter: QPainter, box: QRectF, name: str, color: str, side: int) -> None:
     pixmap = tinted(name, color, side, painter.device().devicePixelRatioF())
     painter.drawPixmap((box.center() - QPointF(side, side) / 2).toPoint(), pixmap)
+
+
+def paint_badge(painter: QPainter, box: QRectF, name: str, fill: QColor | str) -> None:
+    """A white icon on a disk, which reads on any picture."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawEllipse(box)
+    paint_icon(painter, box, name, "#ffffff", round(box.width() * 0.34) * 2)

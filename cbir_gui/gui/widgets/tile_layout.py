@@ -1,4 +1,4 @@
-"""Where each tile of a grid lies. It is all arithmetic, so a million tiles cost no more than ten."""
+"""Where each tile of a grid lies. It is arithmetic, so a million cost no more than ten."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence

@@ -37,8 +37,10 @@ class TileGrid(QAbstractScrollArea):
         self.thumbnails = thumbnails
         self.tiles = TileLayout(style, (), 0)
         self.current: int | None = None
+        #: The tile under the pointer, as of the last painting.
+        self.hovered: int | None = None
         self._counts: Sequence[int] = ()
-        self._pointer: QPointF | None = None
+        self.pointer: QPointF | None = None
         self._pressed: int | None = None
         self._by_keyboard = False
         self.setAccessibleName(accessible_name)
@@ -85,6 +87,9 @@ class TileGrid(QAbstractScrollArea):
         bar.setEnabled(bar.maximum() > 0)
         self.redraw()
 
+    def current_name(self) -> str | None:
+        return None if self.current is None else self.name_of(self.current)
+
     def redraw(self) -> None:
         self.viewport().update()
 
@@ -99,17 +104,9 @@ class TileGrid(QAbstractScrollArea):
         return self.tiles.tile_at(point + QPointF(0, self._top))
 
     @property
-    def hovered(self) -> int | None:
-        return None if self._pointer is None else self.tile_at(self._pointer)
-
-    @property
-    def pointer(self) -> QPointF | None:
-        return self._pointer
-
-    @property
-    def focused(self) -> int | None:
-        """The current tile, while the keyboard is what moves it."""
-        return self.current if self._by_keyboard and self.hasFocus() else None
+    def has_keyboard(self) -> bool:
+        """Whether keys, and not the mouse, are what moves the current tile."""
+        return self._by_keyboard and self.hasFocus()
 
     def reveal(self, index: int) -> None:
         style, box, bar = self.tiles.style, self.tiles.box(index), self.verticalScrollBar()
@@ -128,6 +125,7 @@ class TileGrid(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         top, bottom = self._top, self._top + self.viewport().height()
+        self.hovered = None if self.pointer is None else self.tile_at(self.pointer)
         with QPainter(self.viewport()) as painter:
             if self.tiles.style.header:
                 for section in self.tiles.sections_between(top, bottom):
@@ -136,8 +134,8 @@ class TileGrid(QAbstractScrollArea):
             # The newest request for a thumbnail is served first, so the first tile asks last.
             for index in reversed(self.visible()):
                 self.paint_tile(painter, index, self.box(index))
-            if self.focused is not None:
-                paint_ring(painter, self.box(self.focused), theme().colors.text)
+            if self.has_keyboard and self.current is not None:
+                paint_ring(painter, self.box(self.current), theme().colors.text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         first = next(iter(self.visible()), None) if self._top else None
@@ -150,7 +148,7 @@ class TileGrid(QAbstractScrollArea):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
-            self._pointer = None
+            self.pointer = None
             self.redraw()
         elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             index = self.tile_at(QPointF(event.pos()))
@@ -160,7 +158,8 @@ class TileGrid(QAbstractScrollArea):
         return super().viewportEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        before, self._pointer = self.hovered, event.position()
+        self.pointer = event.position()
+        before, self.hovered = self.hovered, self.tile_at(self.pointer)
         shape = Qt.CursorShape
         self.viewport().setCursor(
             shape.ArrowCursor if self.hovered is None else shape.PointingHandCursor

@@ -1,9 +1,41 @@
 """Between NumPy's pixels and Qt's. Safe on any thread."""
 
+from dataclasses import dataclass
+
 import numpy as np
+from PIL import Image
+from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QImage, QPainter
 
 from cbir_gui.arrays import Bytes
+from cbir_gui.images.decode import ImageSource, decode
+
+SMALLEST_LEVEL = 256
+
+
+@dataclass(frozen=True)
+class Pyramid:
+    """A picture whose full size is ``size``, in ``levels`` that halve, the largest first.
+
+    Qt scales by looking at four pixels, which makes a mess of shrinking by more than half.
+    """
+
+    levels: tuple[QImage, ...]
+    size: QSizeF
+
+    @classmethod
+    def load(cls, source: ImageSource, long_side: int) -> "Pyramid":
+        decoded = decode(source, long_side)
+        levels, image = [to_qimage(decoded.rgb)], Image.fromarray(decoded.rgb)
+        while max(image.size) > SMALLEST_LEVEL:
+            image = image.reduce(2)
+            levels.append(to_qimage(np.asarray(image)))
+        return cls(tuple(levels), QSizeF(decoded.width, decoded.height))
+
+    def level(self, width: float) -> QImage:
+        """The smallest that is at least ``width`` device pixels wide, or else the largest."""
+        wide_enough = (level for level in reversed(self.levels) if level.width() >= width)
+        return next(wide_enough, self.levels[0])
 
 
 def to_qimage(pixels: Bytes) -> QImage:

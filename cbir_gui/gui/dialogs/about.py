@@ -1,0 +1,40 @@
+"""The Help menu's pages."""
+
+from collections.abc import Iterator
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+
+from cbir_gui.gui.dialogs.base import Dialog, Table
+from cbir_gui.gui.widgets.text import PlainLabel
+from cbir_gui.locations import APPLICATION, data_home
+
+NAME = "CBIR"
+
+
+def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version
+
+    text = "Finds pictures by their content. It never changes a picture, or writes in its folder."
+    dialog = Dialog(parent, f"{NAME} {version(APPLICATION)}", text, close="Close")
+    dialog.fill(PlainLabel(f"Indexes, presets and settings are in {data_home()}.", wrap=True))
+    dialog.open()
+
+
+def show_shortcuts(parent: QMainWindow) -> None:
+    text = "Tab moves between the panels, the arrow keys between pictures, and Enter searches."
+    dialog = Dialog(parent, "Keyboard Shortcuts", text, close="Close")
+    table = Table("Keyboard shortcuts", ("Action", "Keys"))
+    table.setMinimumHeight(420)
+    table.set_rows(_shortcuts(parent.menuBar()))
+    dialog.fill(table)
+    dialog.open()
+
+
+def _shortcuts(menu: QWidget, path: str = "") -> Iterator[tuple[str, str]]:
+    for action in menu.actions():
+        title = path + action.text().replace("&", "")
+        if submenu := QMenu.menuInAction(action):
+            yield from _shortcuts(submenu, f"{title}  ›  ")
+        elif keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+            yield title, keys

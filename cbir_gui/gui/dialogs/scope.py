@@ -1,0 +1,63 @@
+"""Asks for the subfolder and the dates that the picker and the results are limited to."""
+
+from collections.abc import Callable
+from datetime import date
+
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QCheckBox, QDateEdit, QFormLayout, QWidget
+
+from cbir_gui.gui.dialogs.base import Dialog
+from cbir_gui.gui.widgets.controls import drop_down
+from cbir_gui.images.walk import printable
+from cbir_gui.retrieval.scope import Scope
+
+
+class DayField(QDateEdit):
+    """A date that counts only while its ``switch`` is on."""
+
+    def __init__(self, title: str, day: date | None, suggested: QDate) -> None:
+        super().__init__(QDate(day.year, day.month, day.day) if day else suggested)
+        self.setCalendarPopup(True)
+        self.setDisplayFormat("yyyy-MM-dd")
+        self.setAccessibleName(title.replace("&", ""))
+        self.setEnabled(day is not None)
+        self.switch = QCheckBox(title)
+        self.switch.setChecked(day is not None)
+        self.switch.toggled.connect(self.setEnabled)
+
+    @property
+    def day(self) -> date | None:
+        chosen = self.date()
+        return date(chosen.year(), chosen.month(), chosen.day()) if self.isEnabled() else None
+
+
+class ScopeDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        subfolders: tuple[str, ...],
+        scope: Scope,
+        limit: Callable[[Scope], object],
+    ) -> None:
+        text = (
+            "Show and search only a part of the collection. A picture's date is when it was "
+            "taken, or else when its file was changed."
+        )
+        super().__init__(parent, "Limit to a Subfolder or Dates", text)
+        choices = ("", *subfolders)
+        self.subfolder = drop_down("Subfolder")
+        self.subfolder.addItems([printable(name) or "The whole collection" for name in choices])
+        if scope.subfolder in choices:
+            self.subfolder.setCurrentIndex(choices.index(scope.subfolder))
+        self.since = DayField("&From", scope.since, QDate.currentDate().addYears(-1))
+        self.until = DayField("&Until", scope.until, QDate.currentDate())
+        form = QFormLayout()
+        form.addRow("&Subfolder", self.subfolder)
+        form.addRow(self.since.switch, self.since)
+        form.addRow(self.until.switch, self.until)
+        self.fill(form)
+
+        def apply() -> None:
+            limit(Scope(choices[self.subfolder.currentIndex()], self.since.day, self.until.day))
+
+        self.add_button("Limit", apply, primary=True)

@@ -1,0 +1,178 @@
+"""Keeps the index up to date with the folder and the preset, behind the user's back."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from cbir_gui.collection import Collection
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.gui.pictures import Pictures
+from cbir_gui.gui.session import Notice, Session
+from cbir_gui.gui.widgets.text import duration
+from cbir_gui.gui.work.lanes import Job
+from cbir_gui.images.walk import Listing, Problem
+from cbir_gui.indexing.update import Update
+from cbir_gui.progress import OnProgress, Progress
+from cbir_gui.retrieval.presets import Preset
+from cbir_gui.retrieval.warmup import compile_elsewhere, is_compiled
+from cbir_gui.store.snapshot import Snapshot
+
+TITLE = "Looking for pictures"
+#: How often results are refreshed while the index grows.
+GROWTH_SECONDS = 1.0
+#: The least time between two looks that nobody asked for.
+REST_SECONDS = 120.0
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    update: Update
+    snapshot: Snapshot
+
+
+class Indexer(QObject):
+    """``paused`` is true after the user has stopped it, until they ask for it again."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.problems: tuple[Problem, ...] = ()
+        self.offline = False
+        self.paused = False
+        self.compiling = False
+        self._job: Job | None = None
+        self._descriptors: tuple[Descriptor, ...] = ()
+        self._shown: Snapshot | None = None
+        self._looked = 0.0
+        session.collection_changed.connect(self._begin)
+        session.preset_changed.connect(self._follow_preset)
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None
+
+    def refresh(self) -> None:
+        """Look for changes, and compute whatever the preset still lacks."""
+        session = self.session
+        if session.collection is None:
+            return
+        self._descriptors = session.preset.descriptors
+        work = partial(self._update, session.collection, session.preset)
+        job = Job(TITLE, work, self._updated, ended=lambda: self._ended(job))
+        self._job, self.paused = job, False
+        self.compiling = not is_compiled(session.preset)
+        session.bulk.submit(job)
+        self.changed.emit()
+
+    def refresh_if_due(self) -> None:
+        rested = time.monotonic() - self._looked > REST_SECONDS
+        if (rested or self.offline) and not (self.paused or self.session.bulk.busy):
+            self.refresh()
+
+    def stop(self) -> None:
+        self.session.bulk.stop(TITLE)
+
+    def _begin(self) -> None:
+        self.problems, self.offline, self.paused = (), False, False
+        self._shown, self._job = None, None
+        self.session.browsing.stop("Sorting")
+        self.session.noticed.emit(Notice("", "offline"))
+        if collection := self.session.collection:
+            self.session.browsing.submit(Job("Sorting", partial(_stored, collection), self._recall))
+            self.refresh()
+        self.changed.emit()
+
+    def _recall(self, stored: tuple[Snapshot, Pictures, tuple[Problem, ...]]) -> None:
+        snapshot, pictures, self.problems = stored
+        if len(snapshot):
+            self._shown = snapshot
+            self.session.set_pictures(pictures)
+        self.changed.emit()
+
+    def _follow_preset(self) -> None:
+        if self.session.preset.descriptors != self._descriptors:
+            self.refresh()
+
+    def _update(self, collection: Collection, preset: Preset, progress: OnProgress) -> _Outcome:
+        """Runs in the bulk lane."""
+
+        def post(call: Callable[[], object]) -> None:
+            self.session.bulk.post(lambda: self.session.collection is collection and call())
+
+        listing = collection.listing(progress)
+        known = len(collection)
+        if len(listing.names) > known + len(collection.problems()):
+            post(partial(self._show_listing, listing))
+        compile_elsewhere(preset, progress)
+        post(self._compiled)
+        if known and listing.names and (missing := collection.missing(preset)):
+            post(partial(self.session.notify, _wait(missing, collection.estimate_seconds(preset))))
+        announced = time.monotonic()
+
+        def watch(step: Progress) -> None:
+            nonlocal announced
+            progress(step)
+            if step.done and time.monotonic() - announced > GROWTH_SECONDS:
+                announced = time.monotonic()
+                post(self.session.index_changed.emit)
+
+        update = collection.update(preset, listing=listing, progress=watch)
+        return _Outcome(update, collection.snapshot())
+
+    def _compiled(self) -> None:
+        if self.compiling:
+            self.compiling = False
+            self.session.index_changed.emit()
+
+    def _show_listing(self, listing: Listing) -> None:
+        self._shown = None
+        self._sort(partial(Pictures.listed, listing))
+
+    def _sort(self, sort: Callable[[], Pictures]) -> None:
+        job = Job("Sorting", lambda _: sort(), self.session.set_pictures)
+        self.session.browsing.submit(job, interrupt=False)
+
+    def _updated(self, outcome: _Outcome) -> None:
+        session, update, snapshot = self.session, outcome.update, outcome.snapshot
+        assert session.collection is not None
+        offline = update.offline and len(snapshot) > 0
+        if offline != self.offline:
+            text = (
+                f"{session.collection.folder} is offline or empty. Nothing was dropped, and its "
+                "index can still be searched."
+            )
+            session.noticed.emit(Notice(text if offline else "", "offline"))
+        if update.notes and not offline:
+            session.notify(" ".join(update.notes))
+        if snapshot is not self._shown or offline != self.offline:
+            session.thumbnails.refresh()
+            self._shown = snapshot
+            self._sort(partial(Pictures.sorted, snapshot.names, snapshot.dates))
+        self.problems, self.offline = update.problems, offline
+
+    def _ended(self, job: Job) -> None:
+        if job is self._job:
+            self._job, self.paused, self._looked = None, job.stopped, time.monotonic()
+            self.compiling = False
+            self.changed.emit()
+            self.session.index_changed.emit()
+
+
+def _stored(
+    collection: Collection, _: OnProgress
+) -> tuple[Snapshot, Pictures, tuple[Problem, ...]]:
+    snapshot = collection.snapshot()
+    return snapshot, Pictures.sorted(snapshot.names, snapshot.dates), collection.problems()
+
+
+def _wait(missing: tuple[Descriptor, ...], seconds: float) -> str:
+    titles = ", ".join(descriptor.title for descriptor in missing)
+    return (
+        f"Computing {titles} will take about {duration(seconds)}. "
+        "Until then, searches use what is ready."
+    )

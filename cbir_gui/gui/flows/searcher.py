@@ -1,0 +1,181 @@
+"""Searches again whenever anything that the results depend on has changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from cbir_gui.collection import Collection
+from cbir_gui.errors import CbirError
+from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.gui.flows.indexer import Indexer
+from cbir_gui.gui.query import Query
+from cbir_gui.gui.session import Session
+from cbir_gui.gui.work.lanes import Job
+from cbir_gui.progress import OnProgress
+from cbir_gui.retrieval.hits import Results
+from cbir_gui.retrieval.presets import Preset
+from cbir_gui.retrieval.scope import Scope
+
+TITLE = "Searching"
+ROWS_TITLE = "Searching with each descriptor"
+
+
+@dataclass(frozen=True)
+class Request:
+    """Everything that a search needs, taken on the GUI thread so that it cannot change."""
+
+    collection: Collection
+    query: Query
+    preset: Preset
+    top: int
+    scope: Scope
+    fold_copies: bool
+    labels: str
+
+    def run(self, progress: OnProgress) -> Results:
+        return self.collection.search(
+            [pick.source for pick in self.query.like],
+            self.top,
+            preset=self.preset,
+            unlike=[pick.source for pick in self.query.less],
+            region=self.query.region,
+            scope=self.scope,
+            fold_copies=self.fold_copies,
+            labels=self.labels,
+            compute=False,
+            progress=progress,
+        )
+
+
+@dataclass(frozen=True)
+class Row:
+    """What one descriptor finds alone."""
+
+    descriptor: Descriptor
+    results: Results
+
+
+class Searcher(QObject):
+    """``answered`` is the request behind the results, and ``refusal`` says why there are none."""
+
+    pending_changed = Signal()
+
+    def __init__(self, session: Session, indexer: Indexer) -> None:
+        super().__init__(session)
+        self.session, self.indexer = session, indexer
+        self.top, self.fold_copies = 20, False
+        self.answered: Request | None = None
+        self.refusal = ""
+        self._served: Preset | None = None
+        session.collection_changed.connect(self._forget)
+        session.query_changed.connect(self._search_anew)
+        session.scope_changed.connect(self._search_anew)
+        session.preset_changed.connect(self._search_again)
+        session.index_changed.connect(self._search_again)
+        session.labels_changed.connect(self._follow_labels)
+
+    @property
+    def pending(self) -> bool:
+        return self.session.interactive.has(TITLE)
+
+    @property
+    def rows_pending(self) -> bool:
+        return self.session.interactive.has(ROWS_TITLE)
+
+    def set_top(self, top: int) -> None:
+        self.top = top
+        self._search_again()
+
+    def set_fold_copies(self, fold_copies: bool) -> None:
+        self.fold_copies = fold_copies
+        self._search_anew()
+
+    def search_each(self, top: int, done: Callable[[list[Row]], object]) -> None:
+        """Repeat the last search with each of its descriptors alone."""
+        if self.answered:
+            self.session.ask(ROWS_TITLE, partial(_each_alone, self.answered, top), done)
+
+    def _forget(self) -> None:
+        self._served = None
+
+    def _follow_labels(self) -> None:
+        if self.session.preset.classifier:
+            self._search_anew()
+
+    def _search_anew(self) -> None:
+        """What is under way answers another question now, so it is dropped."""
+        self.session.interactive.stop(TITLE)
+        self._search_again()
+
+    def _search_again(self) -> None:
+        session = self.session
+        # A first search now would compile in this process, and hold the GIL for seconds.
+        too_soon = self.indexer.compiling and self._served is None
+        if session.collection is None or session.query is None or too_soon:
+            self._show(None)
+            return
+        request = Request(
+            session.collection,
+            session.query,
+            session.preset,
+            self.top,
+            session.scope,
+            self.fold_copies,
+            session.label_source,
+        )
+        work = partial(_answer, request, self._served)
+        job = Job(TITLE, work, self._show, self._fail, self.pending_changed.emit)
+        session.interactive.submit(job, interrupt=False)
+        self.pending_changed.emit()
+
+    def _show(self, answer: tuple[Request, Results] | None, refusal: str = "") -> None:
+        before = self.answered
+        self.answered, results = answer or (None, None)
+        self.refusal = refusal
+        if self.answered:
+            self._served = self.answered.preset
+        same = bool(before and self.answered and before.query is self.answered.query)
+        self.session.set_results(results, keep_hit=same)
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, CbirError):
+            self._show(None, str(error))
+        else:
+            self._show(None, "The search failed.")
+            self.session.report(error)
+
+
+def _answer(
+    request: Request, served: Preset | None, progress: OnProgress
+) -> tuple[Request, Results] | None:
+    """None while there is nothing to search yet."""
+    if not len(request.collection):
+        return None
+    request = replace(request, preset=_ready(request.collection, request.preset, served))
+    return request, request.run(progress)
+
+
+def _ready(collection: Collection, preset: Preset, served: Preset | None) -> Preset:
+    """``preset``, or while some of its descriptors are being computed, the ranking before it."""
+    missing = collection.missing(preset)
+    if not missing:
+        return preset
+    if served and served.name != preset.name and not collection.missing(served):
+        return served
+    rest = tuple(part for part in preset.parts if part.descriptor not in missing)
+    if any(part.weight for part in rest):
+        return replace(preset, parts=rest)
+    return served or preset
+
+
+def _each_alone(request: Request, top: int, progress: OnProgress) -> list[Row]:
+    rows = []
+    for descriptor in request.preset.descriptors:
+        alone = replace(request, preset=request.preset.only(descriptor.name), top=top)
+        try:
+            rows.append(Row(descriptor, alone.run(progress)))
+        except CbirError:  # It has no vector for this query, or cannot find parts.
+            rows.append(Row(descriptor, Results()))
+    return rows

@@ -1,0 +1,28 @@
+"""The ``cbir-gui`` command. It imports Qt only once the arguments are known to be right."""
+
+import argparse
+import gc
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cbir-gui",
+        description="Open a folder, click a picture, and see the ones most like it.",
+        epilog="With no arguments, the window reopens as it was left.",
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="folder of pictures")
+    start.add_argument("--demo", action="store_true", help="open a small built-in collection")
+    options = parser.parse_args(arguments)
+
+    # Nothing that is imported now is garbage, and looking for some is a sixth of the start.
+    gc.disable()
+    try:
+        from cbir_gui.gui.application import run
+    except ImportError as error:
+        print(f"cbir-gui: {error}. The README lists the libraries that Qt needs.", file=sys.stderr)
+        return 1
+    return run(options.folder, options.demo)

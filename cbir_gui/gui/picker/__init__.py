@@ -1,0 +1,1 @@
+"""The left sidebar: the pictures of the collection, to pick a query from."""

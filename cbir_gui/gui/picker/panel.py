@@ -1,0 +1,173 @@
+"""The picker: its filters above the thumbnails."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QMenu, QWidget
+
+from cbir_gui.gui.dialogs.scope import ScopeDialog
+from cbir_gui.gui.look.icons import icon
+from cbir_gui.gui.picker.filtering import Filter, Groups, describe_scope
+from cbir_gui.gui.picker.grid import PickerGrid
+from cbir_gui.gui.session import Session
+from cbir_gui.gui.settings import Settings
+from cbir_gui.gui.widgets.controls import action, button, column, drop_down, menu_button, row
+from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, counted
+from cbir_gui.gui.work.lanes import Job
+from cbir_gui.images.walk import printable
+from cbir_gui.retrieval.scope import Scope
+
+GROUPING = "Grouping by look"
+FILTERING = "Filtering"
+
+
+class Picker(QWidget):
+    def __init__(self, session: Session, folders: QMenu) -> None:
+        super().__init__()
+        self.session = session
+        self._looks: Groups | None = None
+        self._shown = Filter()
+        self.by_look = action(
+            self,
+            "&Arrange by Look",
+            self._group,
+            "Ctrl+G",
+            "looks",
+            tip="Put pictures that look alike together.",
+            checkable=True,
+        )
+        self.limit = action(
+            self, "&Limit to a Subfolder or Dates…", self._ask_scope, "Ctrl+L", "filter"
+        )
+        self.unlimit = action(
+            self, "Remove the Li&mit", partial(session.set_scope, Scope()), "Ctrl+Shift+L", "close"
+        )
+        self.choose_classes = action(
+            self, "Choose C&lasses…", session.labels_wanted.emit, "Ctrl+Shift+C", "tag"
+        )
+
+        self.title = ElidedLabel("", "heading")
+        self.text = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.text.setAccessibleName("Filter by name")
+        self.text.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.label: QComboBox = drop_down("Filter by class")
+        self._scope_text = ElidedLabel()
+        self._scope = QFrame()
+        self._scope.setProperty("role", "notice")
+        chip = row(self._scope_text, button(self.unlimit, "icon"), margins=(10, 1, 2, 1))
+        chip.setStretch(0, 1)
+        self._scope.setLayout(chip)
+        self.count = PlainLabel("", "caption", wrap=True)
+        self.grid = PickerGrid(session)
+        self._lay_out(folders)
+
+        self.text.textChanged.connect(self._filter)
+        self.text.returnPressed.connect(self.focus_grid)
+        self.label.activated.connect(self._filter)
+        self.grid.activated.connect(self._search)
+        session.collection_changed.connect(self._begin)
+        session.pictures_changed.connect(self._filter)
+        session.labels_changed.connect(self._list_classes)
+        session.scope_changed.connect(self._show_scope)
+        self._list_classes()
+        self._show_scope()
+
+    def focus_grid(self) -> None:
+        self.grid.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _lay_out(self, folders: QMenu) -> None:
+        tools = (button(each, "icon") for each in (self.choose_classes, self.limit, self.by_look))
+        heading = row(menu_button(folders, "folder", "Folders"), self.title, *tools, spacing=2)
+        heading.setStretch(1, 1)
+        filters = row(self.text, self.label, spacing=6)
+        filters.setStretch(0, 5)
+        filters.setStretch(1, 4)
+        top = column(filters, self._scope, self.count, spacing=6, margins=(6, 0, 4, 0))
+        header = column(heading, top, spacing=5, margins=(6, 5, 8, 0))
+        self.setLayout(column(header, self.grid, spacing=6))
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 34)
+
+    def _search(self, index: int) -> None:
+        self.session.search_from(self.grid.name_of(index), show=False)
+
+    def _begin(self) -> None:
+        collection = self.session.collection
+        self._looks = None
+        self.text.clear()
+        self.grid.current = None
+        self.grid.verticalScrollBar().setValue(0)
+        if collection:
+            self.title.setText(collection.folder.name or str(collection.folder))
+            self.by_look.setChecked(Settings.of(collection.folder).get("by-look", False))
+            self._group()
+
+    def _list_classes(self) -> None:
+        before, labels = self.label.currentText(), self.session.labels
+        self.label.clear()
+        self.label.addItems(["All classes", *map(printable, labels.names if labels else ())])
+        self.label.setCurrentText(before)
+        self.label.setVisible(labels is not None)
+        self._filter()
+
+    def _ask_scope(self) -> None:
+        session = self.session
+        subfolders = session.pictures.subfolders if session.pictures else ()
+        ScopeDialog(self, subfolders, session.scope, session.set_scope).open()
+
+    def _show_scope(self) -> None:
+        limited = self.session.scope != Scope()
+        self._scope_text.setText(describe_scope(self.session.scope))
+        self._scope.setVisible(limited)
+        self.unlimit.setEnabled(limited)
+        self._filter()
+
+    def _group(self) -> None:
+        session, collection = self.session, self.session.collection
+        assert collection is not None
+        Settings.of(collection.folder).set("by-look", self.by_look.isChecked())
+        session.bulk.stop(GROUPING)
+        if self.by_look.isChecked():
+            work = partial(collection.looks, session.preset)
+            session.run(GROUPING, work, self._show_looks, ended=self._end_grouping)
+        self._show_looks(None)
+
+    def _show_looks(self, looks: Groups | None) -> None:
+        self._looks = looks
+        self._filter()
+
+    def _end_grouping(self) -> None:
+        self.by_look.setChecked(self._looks is not None or self.session.bulk.has(GROUPING))
+        self._show_count()
+
+    def _filter(self) -> None:
+        session, looks = self.session, self._looks
+        pictures, labels, classes = session.pictures, session.labels, session.classes
+        place = self.label.currentIndex()
+        label = labels.names[place - 1] if labels and place > 0 else None
+        wanted = Filter(self.text.text(), label, session.scope)
+
+        def show(groups: Groups) -> None:
+            grid, headers = self.grid, looks is not None
+            if wanted != self._shown or headers != bool(grid.tiles.style.header):
+                grid.current = None
+                grid.verticalScrollBar().setValue(0)
+            self._shown = wanted
+            grid.show_groups(groups, headers=headers)
+            self._show_count()
+
+        if pictures is None:
+            session.browsing.stop(FILTERING)
+            show(())
+        else:
+            job = Job(FILTERING, lambda _: wanted.apply(pictures, classes, looks), show)
+            session.browsing.submit(job)
+
+    def _show_count(self) -> None:
+        pictures, count = self.session.pictures, self.grid.tiles.count
+        text = ""
+        if self.session.bulk.has(GROUPING):
+            text = "The groups will appear once they are found."
+        elif pictures and self._shown != Filter():
+            text = f"{count:,} of {counted(len(pictures.names), 'picture')}"
+        self.count.setText(text)
+        self.count.setVisible(bool(text))

@@ -1,0 +1,137 @@
+"""The top hits, each with its rank, its score and every descriptor's share of the match."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+
+from cbir_gui.features.registry import color_of
+from cbir_gui.gui.look.theme import scaled_font, theme
+from cbir_gui.gui.results.judging import Judge
+from cbir_gui.gui.session import Session
+from cbir_gui.gui.widgets.painting import SHADE, paint_badge, paint_icon, paint_ring
+from cbir_gui.gui.widgets.text import counted
+from cbir_gui.gui.widgets.tile_layout import TileStyle
+from cbir_gui.gui.widgets.tiles import TileGrid
+from cbir_gui.images.walk import printable
+from cbir_gui.retrieval.hits import Hit
+
+#: The buttons that appear on a tile under the pointer: their icons, and what they do.
+TOOLS = {
+    "plus": "More like this (M)",
+    "minus": "Less like this (L)",
+    "expand": "View large (Space)",
+}
+TOOL_SIDE = 24
+MOST_COPIES_NAMED = 8
+
+
+class ResultsGrid(TileGrid):
+    #: A key of ``TOOLS``, and the tile that it was used on.
+    tool_used = Signal(str, int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.thumbnails, TileStyle(150), "Results")
+        self.session = session
+        self.hits: list[Hit] = []
+        self._judge = Judge(None, {})
+        self._small, self._bold = scaled_font(0.92), scaled_font(0.92, bold=True)
+        self._metrics = QFontMetrics(self._small)
+
+    def set_tile_width(self, width: int) -> None:
+        self.arrange(style=TileStyle(width, caption=self._metrics.height() + 12))
+
+    def show_hits(self, hits: list[Hit], judge: Judge) -> None:
+        self.hits, self._judge = hits, judge
+        self.arrange([len(hits)])
+
+    def name_of(self, index: int) -> str:
+        return self.hits[index].name
+
+    def describe(self, index: int) -> list[str]:
+        if self.pointer and (tool := self._tool_at(self.box(index), self.pointer)):
+            return [TOOLS[tool]]
+        hit, label = self.hits[index], self._judge.classes.get(self.hits[index].name)
+        titles = {each.name: each.title for each in self.session.preset.descriptors}
+        verdict = {None: "", True: ", the query's class", False: ", not the query's class"}
+        return [
+            hit.name,
+            f"Rank {hit.rank}, score {hit.score:.2f}",
+            f"{label}{verdict[self._judge.is_right(hit)]}" if label else "",
+            *(f"{titles.get(name, name)}: {share:.0%}" for name, share in hit.shares.items()),
+            *(f"Also as {name}" for name in hit.copies[:MOST_COPIES_NAMED]),
+        ]
+
+    def tools(self, box: QRectF) -> dict[str, QRectF]:
+        lefts = box.left() + 5, box.left() + TOOL_SIDE + 8, box.right() - TOOL_SIDE - 5
+        top = box.bottom() - TOOL_SIDE - 5
+        return {
+            tool: QRectF(left, top, TOOL_SIDE, TOOL_SIDE)
+            for tool, left in zip(TOOLS, lefts, strict=True)
+        }
+
+    def click(self, index: int, point: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        """A click on the caption only chooses the hit."""
+        if tool := self._tool_at(self.box(index), point):
+            self.tool_used.emit(tool, index)
+        elif self.box(index).contains(point):
+            self.activated.emit(index)
+
+    def paint_tile(self, painter: QPainter, index: int, box: QRectF) -> None:
+        super().paint_tile(painter, index, box)
+        hit = self.hits[index]
+        line = QRectF(box.left(), box.bottom() + 5, box.width(), self._metrics.height())
+        self._paint_caption(painter, hit, line)
+        _paint_shares(painter, hit.shares, QRectF(line.left(), line.bottom() + 3, line.width(), 3))
+        if hit.copies:
+            self._paint_copies(painter, len(hit.copies), box)
+        if index == self.current:
+            paint_ring(painter, box, theme().colors.accent)
+        if self.pointer and index == self.hovered:
+            for tool, place in self.tools(box).items():
+                lit = place.contains(self.pointer)
+                paint_badge(painter, place, tool, theme().colors.accent_fill if lit else SHADE)
+
+    def _tool_at(self, box: QRectF, point: QPointF) -> str | None:
+        return next((tool for tool, at in self.tools(box).items() if at.contains(point)), None)
+
+    def _paint_caption(self, painter: QPainter, hit: Hit, line: QRectF) -> None:
+        colors, right = theme().colors, self._judge.is_right(hit)
+        rank, score = str(hit.rank), f"{hit.score:.2f}"
+        painter.setPen(QColor(colors.text))
+        painter.setFont(self._bold)
+        painter.drawText(line, rank)
+        painter.setFont(self._small)
+        painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
+        advance = self._metrics.horizontalAdvance
+        rest = line.adjusted(advance(rank) + 7, 0, -advance(score) - 6, 0)
+        text, color = hit.path.name, colors.muted
+        if right is not None:
+            mark = QRectF(rest.left() - 2, rest.top(), 14, rest.height())
+            icon, tint = ("check", colors.good) if right else ("close", colors.bad)
+            paint_icon(painter, mark, icon, tint, 14)
+            rest.adjust(15, 0, 0, 0)
+            text = self._judge.classes.get(hit.name, "no class")
+            color = colors.muted if right else colors.bad
+        painter.setPen(QColor(color))
+        elide = Qt.TextElideMode.ElideMiddle if right is None else Qt.TextElideMode.ElideRight
+        shown = self._metrics.elidedText(printable(text), elide, int(rest.width()))
+        painter.drawText(rest, Qt.TextFlag.TextSingleLine, shown)
+
+    def _paint_copies(self, painter: QPainter, copies: int, box: QRectF) -> None:
+        text = counted(copies + 1, "file")
+        width, height = self._metrics.horizontalAdvance(text) + 14, self._metrics.height() + 4
+        pill = QRectF(box.right() - width - 5, box.top() + 5, width, height)
+        painter.setBrush(QColor(SHADE))
+        painter.drawRoundedRect(pill, height / 2, height / 2)
+        painter.setPen(QColor("white"))
+        painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _paint_shares(painter: QPainter, shares: dict[str, float], bar: QRectF) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    left = bar.left()
+    for name, share in shares.items():
+        width = share * (bar.width() + 1)
+        if width > 1.5:
+            painter.setBrush(QColor(color_of(name)))
+            painter.drawRoundedRect(QRectF(left, bar.top(), width - 1, bar.height()), 1.5, 1.5)
+        left += width

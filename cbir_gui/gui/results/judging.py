@@ -1,0 +1,25 @@
+"""Which hits are in the query's class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from cbir_gui.gui.query import Query
+from cbir_gui.retrieval.hits import Hit
+
+
+@dataclass(frozen=True)
+class Judge:
+    """``label`` is the query's class. Without one, no hit is right or wrong."""
+
+    label: str | None
+    classes: Mapping[str, str]
+
+    @classmethod
+    def of(cls, query: Query | None, classes: Mapping[str, str]) -> "Judge":
+        return cls(classes.get(query.first.name or "") if query else None, classes)
+
+    def is_right(self, hit: Hit) -> bool | None:
+        return None if self.label is None else self.classes.get(hit.name) == self.label
+
+    def count_right(self, hits: Sequence[Hit]) -> int:
+        return sum(bool(self.is_right(hit)) for hit in hits)

@@ -1,0 +1,116 @@
+"""The Results tab."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSlider, QSpinBox, QStackedWidget, QWidget
+
+from cbir_gui.gui.flows.searcher import Searcher
+from cbir_gui.gui.results.grid import ResultsGrid
+from cbir_gui.gui.results.judging import Judge
+from cbir_gui.gui.results.nothing import NoResults
+from cbir_gui.gui.results.prediction import PredictionCard
+from cbir_gui.gui.widgets.controls import action, button, column, row
+from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, counted
+
+MOST_HITS = 1000
+#: A search that ends sooner needs no word about it.
+PATIENCE_MS = 400
+
+
+class ResultsView(QStackedWidget):
+    def __init__(self, searcher: Searcher, *ways_to_start: QAction) -> None:
+        super().__init__()
+        self.searcher, self.session = searcher, searcher.session
+        self.fold = action(
+            self,
+            "Fold &Copies",
+            None,
+            "Ctrl+J",
+            "copies",
+            tip="Show copies of one picture, and a RAW file with its JPEG, as one tile.",
+            checkable=True,
+        )
+        self.fold.toggled.connect(searcher.set_fold_copies)
+        self.more = action(self, "&More Results", lambda: self.top.stepBy(2), "Ctrl+]")
+        self.fewer = action(self, "Fe&wer Results", lambda: self.top.stepBy(-2), "Ctrl+[")
+
+        self.headline = PlainLabel("", "heading")
+        self.detail = ElidedLabel("", "muted")
+        self.top = QSpinBox(minimum=1, maximum=MOST_HITS, singleStep=5, prefix="Top ")
+        self.top.setValue(searcher.top)
+        self.top.setKeyboardTracking(False)
+        self.top.setAccessibleName("Number of results")
+        self.tile_width = QSlider(Qt.Orientation.Horizontal, minimum=100, maximum=420)
+        self.tile_width.setSingleStep(10)
+        self.tile_width.setPageStep(40)
+        self.tile_width.setFixedWidth(84)
+        self.tile_width.setAccessibleName("Thumbnail size")
+        self.tile_width.setToolTip("Thumbnail size")
+        self.prediction = PredictionCard()
+        self.notes = PlainLabel("", "muted", wrap=True)
+        self.grid = ResultsGrid(self.session)
+        self.nothing = NoResults(searcher, *ways_to_start)
+        self._lay_out()
+
+        self._slow = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._slow.timeout.connect(lambda: self.detail.setText("Searching…"))
+        self.top.valueChanged.connect(searcher.set_top)
+        self.tile_width.valueChanged.connect(self.grid.set_tile_width)
+        self.tile_width.setValue(150)
+        self.grid.moved.connect(lambda index: self.session.choose_hit(self.grid.hits[index]))
+        self.grid.activated.connect(lambda at: self.session.search_from(self.grid.name_of(at)))
+        searcher.pending_changed.connect(self._watch)
+        self.session.results_changed.connect(self._show)
+        self.session.labels_changed.connect(self._show)
+        self.session.hit_changed.connect(self._follow_hit)
+        self._query = self.session.query
+
+    def _lay_out(self) -> None:
+        bar = row(self.headline, self.detail, self.tile_width, self.top, spacing=10)
+        bar.addWidget(button(self.fold, "icon"))
+        bar.setStretch(1, 1)
+        self._found = QWidget()
+        header = column(bar, self.prediction, self.notes, margins=(16, 8, 13, 0))
+        self._found.setLayout(column(header, self.grid, spacing=5))
+        self.addWidget(self.nothing)
+        self.addWidget(self._found)
+
+    def _watch(self) -> None:
+        if not self.searcher.pending:
+            self._slow.stop()
+        elif not self._slow.isActive():
+            self._slow.start()
+
+    def _show(self) -> None:
+        results, answered = self.session.results, self.searcher.answered
+        query = answered.query if answered else None
+        judge = Judge.of(query, self.session.classes)
+        if query is not self._query:
+            if not (query and self._query and query.first is self._query.first):
+                self.grid.verticalScrollBar().setValue(0)
+            self.grid.current, self._query = None, query
+        self.grid.show_hits(results or [], judge)
+        self.setCurrentWidget(self._found if results else self.nothing)
+        self._slow.stop()
+        if not results:
+            return
+        if judge.label is None:
+            self.headline.setText(counted(len(results), "result"))
+            self.detail.setText("")
+        else:
+            right = judge.count_right(results)
+            self.headline.setText(f"Precision {right / len(results):.2f}")
+            self.detail.setText(f"{right} of {len(results)} in {judge.label}")
+        self.prediction.show_prediction(results.prediction)
+        self.notes.setText(" ".join(results.notes))
+        self.notes.setVisible(bool(results.notes))
+        self._follow_hit()
+
+    def _follow_hit(self) -> None:
+        """The best hit is chosen by default, and gets no ring until the user chooses it."""
+        hit, grid = self.session.hit, self.grid
+        if hit in grid.hits and (grid.current is not None or hit.rank > 1 or grid.has_keyboard):
+            grid.current = grid.hits.index(hit)
+        else:
+            grid.current = None
+        grid.redraw()

@@ -1,0 +1,1 @@
+"""The right sidebar: the query, and how pictures are compared with it."""

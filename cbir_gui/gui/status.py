@@ -1,0 +1,120 @@
+"""The status bar: what the collection holds, and what is being done to it."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from cbir_gui.gui.dialogs.problems import ProblemsDialog
+from cbir_gui.gui.flows.indexer import Indexer
+from cbir_gui.gui.widgets.controls import STRETCH, action, button, row
+from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, counted, duration
+from cbir_gui.progress import Progress
+
+#: Work that ends sooner would only make the bar flash.
+QUIET_MS = 250
+#: The pace of the first moments says little about the rest.
+SETTLING_SECONDS = 1.0
+
+
+class TimeLeft:
+    """Estimates from the pace of the current stage."""
+
+    def __init__(self) -> None:
+        self._first = Progress("")
+        self._began = 0.0
+
+    def after(self, step: Progress, now: float) -> float | None:
+        first = self._first
+        if step.stage != first.stage or step.done < first.done or not first.done:
+            self._first, self._began = step, now
+        elif step.total and step.done > first.done and now - self._began >= SETTLING_SECONDS:
+            return (step.total - step.done) * (now - self._began) / (step.done - first.done)
+        return None
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, indexer: Indexer) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.indexer, session = indexer, indexer.session
+        self.session = session
+        self.stop = action(self, "&Stop", session.bulk.stop, "Ctrl+.")
+        self.refresh = action(self, "Look for C&hanges", indexer.refresh, "F5", short="Resume")
+        self.problems = action(self, "&Problems…", self._show_problems, "Ctrl+P", "warning")
+        self.summary = ElidedLabel("", "muted")
+        self.stage = PlainLabel("", "muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.bar.setFixedWidth(140)
+        self._problems = button(self.problems, "flat")
+        self._stop, self._resume = button(self.stop, "flat"), button(self.refresh, "flat")
+        self._time_left = TimeLeft()
+        self._lay_out()
+
+        self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self._quiet.timeout.connect(self._show_work)
+        session.bulk.progressed.connect(self._show_progress)
+        session.bulk.busy_changed.connect(self._follow_lane)
+        indexer.changed.connect(self._follow_lane)
+        for signal in (indexer.changed, session.pictures_changed, session.labels_changed):
+            signal.connect(self._summarize)
+        self._follow_lane()
+        self._summarize()
+
+    def _lay_out(self) -> None:
+        content = QWidget()
+        work = self.stage, self.bar, self._stop, self._resume
+        content.setLayout(row(self.summary, self._problems, STRETCH, *work, margins=(10, 0, 6, 0)))
+        content.setMinimumHeight(self._problems.sizeHint().height())
+        self.addPermanentWidget(content, 1)
+
+    def _summarize(self) -> None:
+        pictures, labels, problems = (
+            self.session.pictures,
+            self.session.labels,
+            self.indexer.problems,
+        )
+        parts = (
+            counted(len(pictures.names), "picture") if pictures else "",
+            labels.description if labels else "",
+            "offline" if self.indexer.offline else "",
+        )
+        self.summary.setText("  ·  ".join(part for part in parts if part))
+        self.problems.setIconText(counted(len(problems), "problem"))
+        self._problems.setVisible(bool(problems))
+
+    def _follow_lane(self) -> None:
+        self.stop.setEnabled(self.session.bulk.busy)
+        if not self.session.bulk.busy:
+            self._quiet.stop()
+            self._show_work()
+        elif not self._quiet.isActive():
+            self._quiet.start()
+
+    def _show_work(self) -> None:
+        busy = self.session.bulk.busy
+        paused = self.indexer.paused and not busy
+        if paused:
+            self.stage.setText("Indexing is stopped")
+        self.stage.setVisible(busy or paused)
+        self.bar.setVisible(busy)
+        self._stop.setVisible(busy)
+        self._resume.setVisible(paused)
+
+    def _show_progress(self, step: Progress) -> None:
+        text = step.stage
+        if step.total > 10**7:  # Only a download has so many steps: its bytes.
+            text += f"  {step.done / step.total:.0%}"
+        elif step.total:
+            text += f"  {step.done:,} of {step.total:,}"
+        elif step.done:
+            text += f"  {step.done:,}"
+        if (seconds := self._time_left.after(step, time.monotonic())) is not None:
+            text += f"  ·  {duration(seconds)} left"
+        self.stage.setText(text)
+        self.bar.setRange(0, 1000 if step.total else 0)
+        self.bar.setValue(1000 * step.done // step.total if step.total else 0)
+
+    def _show_problems(self) -> None:
+        assert self.session.collection is not None
+        ProblemsDialog(self, self.session.collection.folder, self.indexer.problems).open()

@@ -1,0 +1,49 @@
+"""The tabs in the middle. Those that need Matplotlib are built when they are first wanted."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from cbir_gui.gui.session import Session
+from cbir_gui.gui.widgets.controls import column
+from cbir_gui.gui.work.lanes import Job
+
+WORKBENCH = {
+    "Inspect": "cbir_gui.gui.inspect.tab:InspectTab",
+    "Evaluate": "cbir_gui.gui.evaluate.tab:EvaluateTab",
+    "Duplicates": "cbir_gui.gui.duplicates.tab:DuplicatesTab",
+}
+
+
+class LazyTab(QWidget):
+    """``menu`` lists the actions of the tab, and using one of them brings the tab forward."""
+
+    wanted = Signal()
+    built = Signal(QWidget)
+
+    def __init__(self, session: Session, title: str) -> None:
+        super().__init__()
+        self.session, self.title = session, title
+        self.content: QWidget | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.menu = QMenu(f"&{title}", self)
+        self.menu.aboutToShow.connect(lambda: self._build(resolve_name(WORKBENCH[title])))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Importing takes about a second, which the GUI thread must not spend."""
+        if self.content is None:
+            name = WORKBENCH[self.title]
+            job = Job(f"Loading {self.title}", lambda _: resolve_name(name), self._build)
+            self.session.browsing.submit(job)
+
+    def _build(self, make: Callable[[Session], QWidget]) -> None:
+        if self.content is None and self.session.collection:
+            self.content = make(self.session)
+            self._layout.addWidget(self.content)
+            self.menu.addActions(self.content.actions())
+            self.menu.triggered.connect(self.wanted)
+            self.built.emit(self.content)

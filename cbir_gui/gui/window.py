@@ -1,0 +1,87 @@
+"""The main window. It only puts the parts together."""
+
+from PySide6.QtCore import QByteArray, QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from cbir_gui.gui.dialogs.about import NAME
+from cbir_gui.gui.dialogs.labels import LabelsDialog
+from cbir_gui.gui.flows.assembly import Flows
+from cbir_gui.gui.look.icons import icon
+from cbir_gui.gui.look.theme import SCHEMES, theme
+from cbir_gui.gui.menus import Menus, folder_menu
+from cbir_gui.gui.notices import Notices
+from cbir_gui.gui.session import Session
+from cbir_gui.gui.settings import Settings
+from cbir_gui.gui.status import StatusBar
+from cbir_gui.gui.welcome import Welcome
+from cbir_gui.gui.workspace import Workspace
+from cbir_gui.images.walk import printable
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings = Settings()
+        choice = self.settings.get("theme", "system")
+        theme().choose(choice if choice in SCHEMES else "system")
+        self.setWindowIcon(icon("cbir-gui"))
+        self.setAcceptDrops(True)
+
+        self.session = session = Session(self)
+        self.flows = flows = Flows(self, session, self.settings)
+        self.welcome = Welcome(flows.loader)
+        self.workspace = Workspace(self, flows, folder_menu(self, flows.loader))
+        self.status = StatusBar(flows.indexer)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.pages.addWidget(self.workspace)
+        self.setCentralWidget(self.pages)
+        self.setStatusBar(self.status)
+        self.notices = Notices(self.pages)
+        self.menus = Menus(self, flows, self.workspace, self.status, self.notices.dismiss)
+
+        session.noticed.connect(self.notices.show)
+        session.collection_changed.connect(self._show_collection)
+        session.labels_wanted.connect(self._ask_for_labels)
+        self._show_collection()
+        self.resize(1280, 720)
+        self.restoreGeometry(QByteArray.fromHex(self.settings.get("geometry", "").encode()))
+        self.workspace.recall(self.settings)
+
+    def _show_collection(self) -> None:
+        collection = self.session.collection
+        self.pages.setCurrentWidget(self.workspace if collection else self.welcome)
+        self.setWindowTitle(f"{printable(collection.folder.name)} – {NAME}" if collection else NAME)
+        (self.workspace.picker.grid if collection else self.welcome.buttons[0]).setFocus()
+        self.notices.place()
+
+    def _ask_for_labels(self) -> None:
+        LabelsDialog(self, self.session.label_source, self.flows.labeling.choose).open()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.flows.indexer.refresh_if_due()
+        super().changeEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.notices.place()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasImage():
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        # Were a proposed move accepted, the other application would delete its file.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.flows.outside.take(event.mimeData(), "Dropped picture")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.flows.loader.remember()
+        self.workspace.remember(self.settings)
+        self.settings.set("geometry", bytes(self.saveGeometry().data()).hex())
+        self.settings.set("theme", theme().choice)
+        self.settings.save()
+        self.session.close(patience=0)

@@ -1,0 +1,155 @@
+"""An open collection: the picker, the tabs and the sidebar, or the large view in their place."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from cbir_gui.gui.flows.assembly import Flows
+from cbir_gui.gui.flows.picture_actions import PictureActions
+from cbir_gui.gui.picker.panel import Picker
+from cbir_gui.gui.results.large import LargeView
+from cbir_gui.gui.results.side_by_side import SideBySide
+from cbir_gui.gui.results.view import ResultsView
+from cbir_gui.gui.results.zoom import STEP
+from cbir_gui.gui.settings import Settings
+from cbir_gui.gui.sidebar.panel import Sidebar
+from cbir_gui.gui.tabs import WORKBENCH, LazyTab
+from cbir_gui.gui.widgets.controls import action, column
+
+
+class Workspace(QStackedWidget):
+    def __init__(self, window: QWidget, flows: Flows, folders: QMenu) -> None:
+        super().__init__()
+        self.session = session = flows.session
+        keys = QKeySequence.StandardKey
+        self.zoom_in = action(self, "Zoom &In", partial(self._zoom, 1), keys.ZoomIn, "plus")
+        self.zoom_in.setShortcuts([self.zoom_in.shortcut(), QKeySequence("Ctrl+=")])
+        self.zoom_out = action(self, "Zoom &Out", partial(self._zoom, -1), keys.ZoomOut, "minus")
+        self.picture = PictureActions(window, session, self.enlarge)
+
+        starts = flows.outside.browse, flows.outside.paste
+        self.picker = Picker(session, folders)
+        self.results = ResultsView(flows.searcher, *starts)
+        self.side_by_side = SideBySide(flows.searcher, *starts)
+        self.workbench = {title: LazyTab(session, title) for title in WORKBENCH}
+        self.sidebar = Sidebar(flows.presets, flows.history, flows.outside)
+        self.large = LargeView(session, self.picture, self.zoom_out, self.zoom_in)
+        self._lay_out()
+        self._connect()
+
+        self.show_picker = self._switch("Show the Pic&ker", "F3", self.picker)
+        self.show_sidebar = self._switch("Show the &Query and Weights", "F4", self.sidebar)
+        self.go_to_picker = action(self, "Go to the &Pictures", self._go_to_picker, "Alt+1")
+        self.go_to_weights = action(self, "Go to the &Weights", self._go_to_weights, "Alt+2")
+        self.go_to_filter = action(self, "Filter by &Name", self._go_to_filter, keys.Find)
+        self.show_tabs = [
+            action(self, self.tabs.tabText(at), partial(self._go_to_tab, at), f"Ctrl+{at + 1}")
+            for at in range(self.tabs.count())
+        ]
+
+    def show_tab(self, tab: QWidget) -> None:
+        self.setCurrentWidget(self.panels)
+        self.tabs.setCurrentWidget(tab)
+
+    def enlarge(self, name: str) -> None:
+        self.large.show_picture(name)
+        self.setCurrentWidget(self.large)
+        self.large.setFocus()
+
+    def remember(self, settings: Settings) -> None:
+        settings.set("panels", bytes(self.panels.saveState().data()).hex())
+        settings.set("picker", self.show_picker.isChecked())
+        settings.set("sidebar", self.show_sidebar.isChecked())
+        settings.set("tab", self.tabs.currentIndex())
+        settings.set("top", self.results.top.value())
+        settings.set("tile-width", self.results.tile_width.value())
+        settings.set("fold-copies", self.results.fold.isChecked())
+
+    def recall(self, settings: Settings) -> None:
+        self.panels.restoreState(QByteArray.fromHex(settings.get("panels", "").encode()))
+        self.show_picker.setChecked(settings.get("picker", True))
+        self.show_sidebar.setChecked(settings.get("sidebar", True))
+        self.tabs.setCurrentIndex(settings.get("tab", 0))
+        self.results.top.setValue(settings.get("top", self.results.top.value()))
+        width = self.results.tile_width
+        width.setValue(settings.get("tile-width", width.value()))
+        self.results.fold.setChecked(settings.get("fold-copies", False))
+
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Views")
+        views = {"Results": self.results, "Side by side": self.side_by_side, **self.workbench}
+        for title, view in views.items():
+            self.tabs.addTab(view, title)
+        middle = QFrame()
+        middle.setProperty("role", "canvas")
+        middle.setLayout(column(self.tabs))
+        self.panels = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for panel in (self.picker, middle, self.sidebar):
+            self.panels.addWidget(panel)
+        self.panels.setStretchFactor(1, 1)
+        self.panels.setSizes([272, 700, 296])
+        self.addWidget(self.panels)
+        self.addWidget(self.large)
+
+    def _connect(self) -> None:
+        results, picker, strips = self.results.grid, self.picker.grid, self.side_by_side.grid
+        for view in (self.results, self.picker, self.side_by_side):
+            self.picture.serve_grids(view)
+        tools = {"plus": self.picture.like, "minus": self.picture.unlike, "expand": self.enlarge}
+        results.tool_used.connect(lambda tool, index: tools[tool](results.name_of(index)))
+        picker.example_added.connect(lambda index: self.picture.like(picker.name_of(index)))
+        picker.activated.connect(self._show_search)
+        self.results.tile_width.valueChanged.connect(strips.set_tile_width)
+        strips.set_tile_width(self.results.tile_width.value())
+        self.large.finished.connect(self._leave_large)
+        self.session.results_wanted.connect(partial(self.show_tab, self.results))
+        self.session.collection_changed.connect(lambda: self.setCurrentWidget(self.panels))
+        for tab in self.workbench.values():
+            tab.wanted.connect(partial(self.show_tab, tab))
+            tab.built.connect(self.picture.serve_grids)
+
+    def _switch(self, text: str, shortcut: str, panel: QWidget) -> QAction:
+        switch = action(self, text, None, shortcut, checkable=True)
+        switch.setChecked(True)
+        switch.toggled.connect(panel.setVisible)
+        return switch
+
+    def _show_search(self) -> None:
+        """A pick must be seen to do something, so it leaves a tab that has no use for it."""
+        if self.tabs.currentWidget() in (self.workbench["Evaluate"], self.workbench["Duplicates"]):
+            self.show_tab(self.results)
+
+    def _leave_large(self) -> None:
+        self.setCurrentWidget(self.panels)
+        if self.results.grid.current is not None:
+            self.results.grid.reveal(self.results.grid.current)
+
+    def _zoom(self, step: int) -> None:
+        if self.currentWidget() is self.large:
+            self.large.zoom_by(STEP**step)
+        else:
+            width = self.results.tile_width
+            width.setValue(width.value() + step * width.pageStep())
+
+    def _go_to_tab(self, index: int) -> None:
+        self.show_tab(self.tabs.widget(index))
+        grids = self.results.grid, self.side_by_side.grid
+        target = next((grid for grid in grids if grid.isVisible()), self.tabs.tabBar())
+        target.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _go_to_picker(self) -> None:
+        self.setCurrentWidget(self.panels)
+        self.show_picker.setChecked(True)
+        self.picker.focus_grid()
+
+    def _go_to_filter(self) -> None:
+        self._go_to_picker()
+        self.picker.text.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _go_to_weights(self) -> None:
+        self.setCurrentWidget(self.panels)
+        self.show_sidebar.setChecked(True)
+        self.sidebar.preset.focus_sliders()
