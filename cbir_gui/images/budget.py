@@ -1,5 +1,7 @@
 """The limit on one picture's size, and on the memory of all that are being decoded."""
 
+import ctypes
+import sys
 import threading
 from collections import deque
 
@@ -66,5 +68,12 @@ class Reservation:
 
     def release(self) -> None:
         if self._held:
+            _return_freed_memory()
             SHARED.give_back(self._held)
             self._held = 0
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what a thread frees for that thread, so each would hold its largest picture."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -51,9 +51,14 @@ _SUBJECTS = (
 )
 
 
+def demo_location() -> Path:
+    """Where the demo is, or will be."""
+    return data_home() / "Demo"
+
+
 def demo_folder(progress: OnProgress = unwatched) -> Path:
     """The demo's folder, made on first use. Its subfolders are its classes."""
-    folder = data_home() / "Demo"
+    folder = demo_location()
     if folder.is_dir() and any(folder.iterdir()):
         return folder
     try:

@@ -8,6 +8,7 @@ from cbir_gui.images.cicp import Cicp
 from cbir_gui.images.exif import Exif
 
 Size = tuple[int, int]
+Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Frame:
     size: Size
     exif: Exif = field(default_factory=Exif)
     profile: bytes | Cicp | None = None
-    box: tuple[float, float, float, float] | None = None
+    box: Box | None = None
 
 
 def fitted(size: Size, long_side: int | None) -> Size:

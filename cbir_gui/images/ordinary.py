@@ -1,7 +1,6 @@
 """The formats that Pillow reads with little help, and Pillow images themselves."""
 
 import importlib
-from collections.abc import Callable
 from typing import BinaryIO
 
 import numpy as np
@@ -37,7 +36,22 @@ def open_as(plugin: str, file: BinaryIO) -> ImageFile:
 
 
 def read_ordinary(plugin: str, file: BinaryIO, long_side: int | None, memory: Reservation) -> Frame:
-    return load_frame(lambda: open_as(plugin, file), memory)
+    """Decode the first frame."""
+    image = open_as(plugin, file)
+    packing = _packing(image)
+    is_deep_color = packing.startswith("RGB") and ";16" in packing
+    held = _DEEP_COLOR_BYTES if is_deep_color else _MODE_BYTES.get(image.mode, 4)
+    memory.claim(image.size, held + _CODEC_BYTES.get(image.format or "", 0))
+    _load(image)
+    if packing in _SHALLOW_GRAY_FACTORS and "transparency" in image.info:
+        # Pillow widens such pixels to 8 bits, but not the value that is transparent.
+        key, factor = image.info["transparency"], _SHALLOW_GRAY_FACTORS[packing]
+        image.info["transparency"] = key * factor if key * factor <= 255 else key
+    if is_deep_color and _needs_low_bytes(image):
+        samples = np.asarray(image).astype(np.uint16) << 8
+        samples |= np.asarray(_load_low_bytes(open_as(plugin, file), packing))
+        return frame_of(image, samples)
+    return frame_of(image)
 
 
 def read_pnm(file: BinaryIO, long_side: int | None, memory: Reservation) -> Frame:
@@ -58,25 +72,6 @@ def read_pnm(file: BinaryIO, long_side: int | None, memory: Reservation) -> Fram
     if white != 65535:
         samples = np.rint(np.arange(65536) * 255 / white).clip(max=255).astype(np.uint8)[samples]
     return Frame(to_image(samples), image.size)
-
-
-def load_frame(open_image: Callable[[], ImageFile], memory: Reservation) -> Frame:
-    """Decode the first frame. A picture with 16-bit color may have to be opened twice."""
-    image = open_image()
-    packing = _packing(image)
-    is_deep_color = packing.startswith("RGB") and ";16" in packing
-    held = _DEEP_COLOR_BYTES if is_deep_color else _MODE_BYTES.get(image.mode, 4)
-    memory.claim(image.size, held + _CODEC_BYTES.get(image.format or "", 0))
-    _load(image)
-    if packing in _SHALLOW_GRAY_FACTORS and "transparency" in image.info:
-        # Pillow widens such pixels to 8 bits, but not the value that is transparent.
-        key, factor = image.info["transparency"], _SHALLOW_GRAY_FACTORS[packing]
-        image.info["transparency"] = key * factor if key * factor <= 255 else key
-    if is_deep_color and _needs_low_bytes(image):
-        samples = np.asarray(image).astype(np.uint16) << 8
-        samples |= np.asarray(_load_low_bytes(open_image(), packing))
-        return frame_of(image, samples)
-    return frame_of(image)
 
 
 def frame_of(image: Image.Image, samples: Array | None = None) -> Frame:

@@ -11,6 +11,7 @@ from cbir_gui.images.frame import Frame
 from cbir_gui.images.heif import read_avif, read_heic
 from cbir_gui.images.jpeg import read_jpeg
 from cbir_gui.images.ordinary import read_ordinary, read_pnm
+from cbir_gui.images.png import read_png
 from cbir_gui.images.raw import read_raw
 from cbir_gui.images.tiff import read_tiff
 from cbir_gui.images.unreadable import UnreadableImageError
@@ -34,7 +35,7 @@ _RAW_SIGNATURES = (
 )
 READERS = (
     Reader("JPEG", rb"\xff\xd8\xff", read_jpeg),
-    Reader("PNG", rb"\x89PNG", partial(read_ordinary, "Png")),
+    Reader("PNG", rb"\x89PNG", read_png),
     Reader("WebP", rb"RIFF.{4}WEBP", partial(read_ordinary, "WebP")),
     Reader("GIF", rb"GIF8[79]a", partial(read_ordinary, "Gif")),
     Reader("BMP", rb"BM.{12}.\0\0\0", partial(read_ordinary, "Bmp")),

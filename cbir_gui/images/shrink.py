@@ -1,8 +1,12 @@
 """Shrinking a frame, and laying it on white."""
 
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
 from PIL import Image
 
-from cbir_gui.images.frame import Frame, Size
+from cbir_gui.images.frame import Box, Frame, Size
 
 _OPAQUE_MODES = ("L", "RGB", "CMYK")
 # Pixels are first averaged in whole blocks, down to at least this multiple of the final size.
@@ -13,26 +17,38 @@ _BAND_PIXELS = 1 << 21
 def shrunk(frame: Frame, size: Size) -> Image.Image:
     """The frame at ``size``, as an opaque L, RGB or CMYK image. The frame is left as it is."""
     image = frame.image
-    box = frame.box or (0, 0, *image.size)
     if image.mode not in _OPAQUE_MODES or image.has_transparency_data:
-        across = max(1, image.width // (size[0] * _REDUCING_GAP))
-        down = max(1, image.height // (size[1] * _REDUCING_GAP))
-        image = _opaque_in_bands(image, across, down)
-        box = (0, 0, box[2] / across, box[3] / down)
+        return shrunk_in_bands(image, partial(_bands, image), size)
+    return _resized(image, size, frame.box)
+
+
+def shrunk_in_bands(
+    image: Image.Image, bands: Callable[[int], Iterable[Image.Image]], size: Size
+) -> Image.Image:
+    """Convert and reduce a band at a time, so that no copy of a huge picture is made.
+
+    ``bands(rows)`` gives the pixels from the top down. ``image`` itself need not be loaded.
+    """
+    across = max(1, image.width // (size[0] * _REDUCING_GAP))
+    down = max(1, image.height // (size[1] * _REDUCING_GAP))
+    rows = down * max(1, _BAND_PIXELS // (image.width * down))
+    mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+    width, height = image.width / across, image.height / down
+    reduced = Image.new(mode, (math.ceil(width), math.ceil(height)))
+    for number, band in enumerate(bands(rows)):
+        reduced.paste(_on_white(band, mode).reduce((across, down)), (0, number * rows // down))
+    return _resized(reduced, size, (0, 0, width, height))
+
+
+def _bands(image: Image.Image, rows: int) -> Iterator[Image.Image]:
+    for top in range(0, image.height, rows):
+        yield image.crop((0, top, image.width, min(top + rows, image.height)))
+
+
+def _resized(image: Image.Image, size: Size, box: Box | None) -> Image.Image:
     if image.size == size:
         return image
     return image.resize(size, Image.Resampling.BICUBIC, box, _REDUCING_GAP)
-
-
-def _opaque_in_bands(image: Image.Image, across: int, down: int) -> Image.Image:
-    """Convert and reduce a band at a time, so that a huge picture is never held twice."""
-    rows = down * max(1, _BAND_PIXELS // (image.width * down))
-    mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
-    reduced = Image.new(mode, (-(-image.width // across), -(-image.height // down)))
-    for top in range(0, image.height, rows):
-        band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        reduced.paste(_on_white(band, mode).reduce((across, down)), (0, top // down))
-    return reduced
 
 
 def _on_white(image: Image.Image, mode: str) -> Image.Image:

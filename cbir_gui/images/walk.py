@@ -5,14 +5,17 @@ not valid UTF-8 are in it as surrogates, so pass it through ``printable`` before
 """
 
 import errno
+import heapq
 import os
 import re
 import stat
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,9 +32,12 @@ SYSTEM_FOLDERS = frozenset(
     {"@eaDir", "#recycle", "#snapshot", "@Recycle", "$RECYCLE.BIN", "System Volume Information"}
 )
 _REPORT_EVERY = 256
+_SORTED_AT_ONCE = 20_000
 _HAS_HIDDEN_FLAG = os.name == "nt"
 _DIGITS = re.compile(r"[0-9]+")
 _SURROGATES = re.compile("[\ud800-\udfff]")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -67,12 +73,19 @@ def walk(folder: Path, progress: OnProgress = unwatched) -> Listing:
 def natural_order(names: Sequence[str]) -> Indices:
     """The order in which people expect names: ``2.jpg`` before ``10.jpg``, whatever the case."""
     keys = [_DIGITS.sub(_by_magnitude, name.casefold()).replace("/", "\0") for name in names]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+    return np.array(_sorted(range(len(keys)), keys.__getitem__), dtype=np.intp)
 
 
 def printable(name: str) -> str:
     """``name`` with the replacement character for each byte that is not valid UTF-8."""
     return _SURROGATES.sub("\ufffd", name)
+
+
+def _sorted(items: Sequence[T], key: Callable[[T], str]) -> list[T]:
+    """In pieces, because one long sort would hold the GIL and freeze a window."""
+    starts = range(0, len(items), _SORTED_AT_ONCE)
+    pieces = [sorted(items[start : start + _SORTED_AT_ONCE], key=key) for start in starts]
+    return list(heapq.merge(*pieces, key=key))
 
 
 def _by_magnitude(number: re.Match[str]) -> str:
@@ -120,17 +133,24 @@ class _Walk:
         if real in self.visited:
             return
         self.visited.add(real)
+        entries: list[os.DirEntry[str]] = []
         try:
             with os.scandir(real) as found:
-                entries = sorted(found, key=attrgetter("name"))
+                while more := list(islice(found, _REPORT_EVERY)):
+                    entries += more
+                    self.report()
         except OSError as error:
             self.unreadable.append(Problem(name, _reason(error, path)))
             return
+        entries = _sorted(entries, attrgetter("name"))
         first_subfolder = len(self.folders)
         for start in range(0, len(entries), _REPORT_EVERY):
             self.sort_out(f"{name}/" if name else "", entries[start : start + _REPORT_EVERY])
-            self.progress(Progress(STAGE, len(self.names)))
+            self.report()
         self.folders[first_subfolder:] = reversed(self.folders[first_subfolder:])
+
+    def report(self) -> None:
+        self.progress(Progress(STAGE, len(self.names)))
 
     def sort_out(self, prefix: str, entries: list[os.DirEntry[str]]) -> None:
         for entry in entries:

@@ -112,14 +112,17 @@ def test_a_walk_can_be_stopped_within_a_large_folder(tmp_path):
     touch(tmp_path, *(f"{number}.jpg" for number in range(600)))
 
     def stop(progress):
-        raise Stopped(progress.done)
+        if progress.done:
+            raise Stopped(progress.done)
 
     with pytest.raises(Stopped) as stopped:
         walk(tmp_path, stop)
     assert 0 < stopped.value.args[0] < 600
 
 
-def test_natural_order():
+@pytest.mark.parametrize("piece", [2, 100])
+def test_natural_order(monkeypatch, piece):
+    monkeypatch.setattr("cbir_gui.images.walk._SORTED_AT_ONCE", piece)
     names = ["2.jpg", "10.jpg", "a/9.jpg", "a b/1.jpg", "B2.jpg", "b010.jpg", "b11.jpg"]
     backward = names[::-1]
     assert [backward[index] for index in natural_order(backward)] == names
