@@ -1,0 +1,147 @@
+"""A descriptor's panels, one under another, with the query on the left and the hit on the right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+
+from cbir_gui.arrays import Bytes
+from cbir_gui.evaluation.plots.pictures import draw_panel
+from cbir_gui.evaluation.plots.plot import Plot, Targets, Theme
+from cbir_gui.features.panels import BarsPanel, ImagePanel, PanelPair
+from cbir_gui.features.registry import color_of
+from cbir_gui.gui.evaluate.plot_view import PlotView
+from cbir_gui.gui.widgets.controls import STRETCH, column, row
+from cbir_gui.gui.widgets.painting import paint_picture
+from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel
+from cbir_gui.gui.work.images import to_qimage
+from cbir_gui.gui.work.lanes import Lane
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+GAP = 16
+
+
+class PictureView(QWidget):
+    """Pixels, whole and centered. Its shape is fixed, so stepping through hits moves nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pixmap: QPixmap | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_pixels(self, pixels: Bytes | None) -> None:
+        self.pixmap = None if pixels is None else QPixmap.fromImage(to_qimage(pixels))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(150, 100)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setFixedHeight(round(self.width() / 1.5))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = QRectF(self.rect())
+        with QPainter(self) as painter:
+            paint_picture(painter, box, self.pixmap)
+
+
+@dataclass(frozen=True, eq=False)
+class ChartPair(Plot):
+    """Two charts in a descriptor's color. Histograms share a scale, to be compared by eye."""
+
+    pair: PanelPair
+    color: str
+
+    def height(self, width: float) -> float:
+        return min(1.0 + width / 12, 2.2)
+
+    def draw(self, figure: "Figure", theme: Theme) -> Sequence[Targets]:
+        panels = self.pair.query, self.pair.hit
+        shared = all(isinstance(panel, BarsPanel) for panel in panels)
+        for axes, panel in zip(figure.subplots(1, 2, sharey=shared), panels, strict=True):
+            draw_panel(axes, panel, replace(theme, accent=self.color))
+            axes.tick_params(labelleft=True)
+        return ()
+
+
+class PanelRow(QWidget):
+    """One pair under its titles. Images are painted at once; charts are drawn on ``lane``."""
+
+    def __init__(self, pair: PanelPair, color: str, lane: Lane) -> None:
+        super().__init__()
+        self.titles = ElidedLabel("", "heading"), ElidedLabel("", "heading")
+        self.pictures = (PictureView(), PictureView()) if _is_images(pair) else ()
+        self.chart = None if self.pictures else PlotView(_chart(pair, color), lane, str)
+        for title in self.titles:
+            title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        body = self.chart or row(*self.pictures, spacing=GAP)
+        self.setLayout(column(row(*self.titles, spacing=GAP), body, spacing=5))
+        self._show_at_once(pair)
+
+    def show_pair(self, pair: PanelPair, color: str) -> None:
+        self._show_at_once(pair)
+        if self.chart:
+            self.chart.set_plot(_chart(pair, color))
+
+    def discard(self) -> None:
+        if self.chart:
+            self.chart.stop()
+        self.hide()
+        self.deleteLater()
+
+    def _show_at_once(self, pair: PanelPair) -> None:
+        panels = pair.query, pair.hit
+        for title, panel in zip(self.titles, panels, strict=True):
+            title.setText(panel.title)
+        for view, panel, whose in zip(self.pictures, panels, ("Query", "Hit"), strict=False):
+            assert isinstance(panel, ImagePanel)
+            view.show_pixels(panel.pixels)
+            view.setAccessibleName(f"{whose}: {panel.title}")
+
+
+class PanelList(QScrollArea):
+    def __init__(self, lane: Lane) -> None:
+        super().__init__()
+        self._lane = lane
+        self._shown = ""
+        self.rows: list[PanelRow] = []
+        self.message = PlainLabel("", "muted", wrap=True)
+        self._column = column(spacing=14)
+        page = QWidget()
+        page.setProperty("role", "clear")
+        page.setLayout(column(self.message, self._column, STRETCH, margins=(16, 0, 5, 16)))
+        self.setWidget(page)
+        self.setWidgetResizable(True)
+        self.setAccessibleName("What the descriptor sees in the query and in the hit")
+        # Heights follow the width, so a scroll bar that came and went would never settle.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_pairs(self, name: str, pairs: Sequence[PanelPair], message: str) -> None:
+        """Another hit under the same descriptor keeps its rows, and so the place scrolled to."""
+        self.message.setText(message)
+        same = [bool(each.pictures) for each in self.rows] == list(map(_is_images, pairs))
+        if same and name == self._shown:
+            for each, pair in zip(self.rows, pairs, strict=True):
+                each.show_pair(pair, color_of(name))
+            return
+        for each in self.rows:
+            each.discard()
+        self._shown = name
+        self.rows = [PanelRow(pair, color_of(name), self._lane) for pair in pairs]
+        for each in self.rows:
+            self._column.addWidget(each)
+        self.verticalScrollBar().setValue(0)
+
+
+def _is_images(pair: PanelPair) -> bool:
+    return isinstance(pair.query, ImagePanel) and isinstance(pair.hit, ImagePanel)
+
+
+def _chart(pair: PanelPair, color: str) -> ChartPair:
+    return ChartPair(f"{pair.query.title}, of the query and of the hit", "", pair, color)
