@@ -36,11 +36,13 @@ def dct_values(picture: Picture) -> Floats:
     """
     planes = ycbcr(picture)
     rows, columns = planes.shape[1] // BLOCK, planes.shape[2] // BLOCK
-    sums = np.zeros((VALUES, rows * columns), np.float32)
-    squares = np.zeros_like(sums)
-    strip, halfway = np.empty((2, BLOCK, BLOCK * columns), np.float32)
-    _transform(planes, _BASIS, _BAND, strip, halfway, sums, squares)
-    return sums
+    values, squares = np.zeros((2, VALUES, rows * columns), np.float32)
+    line, across = (
+        np.empty(BLOCK * columns, np.float32),
+        np.empty((BLOCK, rows * columns), np.float32),
+    )
+    _transform(planes, _BASIS, _BAND, line, across, values, squares)
+    return values
 
 
 @kernel
@@ -48,53 +50,44 @@ def _transform(
     planes: Bytes,
     basis: Floats,
     band: Bytes,
-    strip: Floats,
-    halfway: Floats,
+    line: Floats,
+    across: Floats,
     sums: Floats,
     squares: Floats,
 ) -> None:
-    """One strip of blocks at a time, with the blocks along the inner loop so that it vectorizes."""
-    width = strip.shape[1]
-    columns = width // BLOCK
-    for row in range(planes.shape[1] // BLOCK):
-        first, last = row * columns, (row + 1) * columns
-        for y in range(BLOCK):
-            luma, line = planes[0, row * BLOCK + y], strip[y]
-            for x in range(width):
-                line[x] = luma[x]
-        for u in range(BLOCK):
-            weights, line = basis[u], halfway[u]
-            for x in range(width):
-                total = np.float32(0)
-                for y in range(BLOCK):
-                    total += weights[y] * strip[y, x]
-                line[x] = total
-        for u in range(BLOCK):
-            line = halfway[u]
-            for column in range(columns):
+    """Sum the coefficients of each band, and their squares; then turn the sums into the values.
+
+    It takes one vertical frequency at a time, with the blocks along the inner loops, which
+    vectorize.
+    """
+    columns = len(line) // BLOCK
+    for channel in range(3):
+        # Of Cb and Cr, only DC is needed.
+        frequencies = 1 if channel else BLOCK
+        for u in range(frequencies):
+            for row in range(planes.shape[1] // BLOCK):
+                top, first = row * BLOCK, row * columns
+                for x in range(len(line)):
+                    total = np.float32(0)
+                    for y in range(BLOCK):
+                        total += basis[u, y] * planes[channel, top + y, x]
+                    line[x] = total
                 for x in range(BLOCK):
-                    strip[x, column] = line[column * BLOCK + x]
-            for v in range(BLOCK):
-                weights = basis[v]
-                summed, squared = sums[band[u, v], first:last], squares[band[u, v], first:last]
-                for column in range(columns):
+                    for column in range(columns):
+                        across[x, np.uint64(first + column)] = line[np.uint64(column * BLOCK + x)]
+            for v in range(frequencies):
+                value = channel + band[u, v]
+                for i in range(across.shape[1]):
                     total = np.float32(0)
                     for x in range(BLOCK):
-                        total += weights[x] * strip[x, column]
-                    summed[column] += total
-                    squared[column] += total * total
-        for channel in range(1, 3):
-            for column in range(columns):
-                level = 0
-                for y in range(BLOCK):
-                    chroma = planes[channel, row * BLOCK + y]
-                    for x in range(BLOCK):
-                        level += chroma[column * BLOCK + x]
-                sums[channel, first + column] = level / BLOCK**2
-    for i in range(sums.shape[1]):
-        sums[0, i] /= BLOCK
+                        total += basis[v, x] * across[x, i]
+                    sums[value, i] += total
+                    squares[value, i] += total * total
+    for value in range(3):
+        for i in range(sums.shape[1]):
+            sums[value, i] /= np.float32(BLOCK)
     for value in range(6, VALUES):
         size = np.float32(4 if value < 9 else 16)
         for i in range(sums.shape[1]):
-            spread = max(squares[value, i] - sums[value, i] * sums[value, i] / size, np.float32(0))
-            sums[value, i] = np.sqrt(spread / (size - np.float32(1)))
+            spread = squares[value, i] - sums[value, i] * sums[value, i] / size
+            sums[value, i] = np.sqrt(spread / (size - np.float32(1))) if spread > 0 else 0

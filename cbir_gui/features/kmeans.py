@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Floats
+from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.features.jit import kernel
 from cbir_gui.features.products import tiled
 
@@ -14,22 +14,23 @@ STEPS = 6
 DRAWS = np.arange(1, LARGEST_K + 1) * (5**0.5 - 1) / 2 % 1
 
 
-def kmeans(points: Floats, k: int, steps: int = STEPS) -> Array:
-    """The cluster, under ``k``, of each column of ``points``. Some clusters may stay empty.
+def kmeans(points: Floats, k: int, steps: int = STEPS) -> Indices:
+    """The cluster of each column of ``points``, of at most ``k``, numbered without gaps.
 
     The start is that of k-means++: each center is a point, drawn with a chance that grows with
     its squared distance from the centers so far.
     """
     size, count = points.shape
-    if size != tiled(size):
-        points = np.concatenate([points, np.zeros((tiled(size) - size, count), np.float32)])
-    points = np.ascontiguousarray(points)
-    sums = np.zeros((k, len(points) + 1))
-    centers = np.empty((k, len(points)), np.float32)
+    padded = np.zeros((tiled(size), count), np.float32)
+    padded[:size] = points
+    sums = np.zeros((k, len(padded) + 1))
+    centers = np.empty((k, len(padded)), np.float32)
     distances = np.empty((2, count), np.float32)
-    labels = np.full(count, -1, np.int32)
-    _lloyd(points, DRAWS, steps, sums, centers, distances, distances.view(np.int32), labels)
-    return labels
+    labels = np.full(count, -1, np.intp)
+    _lloyd(padded, DRAWS, steps, sums, centers, distances, distances.view(np.int32), labels)
+    # The last column of the sums counts each cluster's points.
+    used = sums[:, -1] > 0
+    return labels if used.all() else (used.cumsum() - 1)[labels]
 
 
 @kernel
@@ -41,7 +42,7 @@ def _lloyd(
     centers: Floats,
     distances: Floats,
     bits: Array,
-    labels: Array,
+    labels: Indices,
 ) -> None:
     """``distances`` holds those to one center and to the nearest; ``bits`` is the same memory.
 
@@ -75,10 +76,10 @@ def _lloyd(
                     y, z = points[j + 2, i] - r, points[j + 3, i] - s
                     distances[0, i] += w * w + x * x + y * y + z * z
             for i in range(count):
-                key = np.int32(bits[0, i] & -LARGEST_K | c)
+                key = np.int32((bits[0, i] & -LARGEST_K) | c)
                 bits[1, i] = key if key < bits[1, i] else bits[1, i]
         for i in range(count):
-            old, new = labels[i], bits[1, i] & LARGEST_K - 1
+            old, new = labels[i], bits[1, i] & (LARGEST_K - 1)
             if old != new:
                 labels[i] = new
                 for j in range(size + 1):

@@ -10,15 +10,18 @@ from cbir_gui.errors import UsageError
 from cbir_gui.features.dct import BLOCK
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.jit import kernel
+from cbir_gui.features.lbp_panels import channel_panels
+from cbir_gui.features.panels import Panel
 from cbir_gui.features.picture import Picture, once_per_picture
 from cbir_gui.features.ycbcr import ycbcr
 
-#: One for each of the 58 uniform codes, in rising order, and a last one for all the others.
+#: One for each of the 58 uniform codes, and a last one for all the others.
 BINS = 59
 
-_UNIFORM = [code for code in range(256) if (code ^ (code >> 1 | code << 7 & 255)).bit_count() <= 2]
+# A uniform code is one arc of set bits. They go by the arc's length, then by where it starts.
+_ARCS = [((1 << length) - 1) << start for length in range(1, 8) for start in range(8)]
 _BIN_OF_CODE = np.full(256, BINS - 1, np.uint8)
-_BIN_OF_CODE[_UNIFORM] = range(BINS - 1)
+_BIN_OF_CODE[[0, *((arc | arc >> 8) & 255 for arc in _ARCS), 255]] = range(BINS - 1)
 
 # Added to each share before its logarithm is taken: about ten pixels of a picture.
 _FLOOR = 1e-4
@@ -74,11 +77,21 @@ class LbpColor(Descriptor):
 
     def describe(self, picture: Picture) -> Array:
         weights = np.array(self._weights)[:, None]
-        shares = _shares(picture)[: len(weights)]
+        height, width, _ = picture.rgb.shape
+        shares = patterns(picture).totals[: len(weights)] / (height * width)
         if self.bins == "raw":
             return (shares * weights).ravel()
         levels = np.log1p(shares / _FLOOR) * (255 / np.log1p(1 / _FLOOR))
         return np.rint(levels * (weights / max(self._weights))).astype(np.uint8).ravel()
+
+    def panels(self, picture: Picture) -> tuple[Panel, ...]:
+        planes, bins = ycbcr(picture), _BIN_OF_CODE[patterns(picture).codes]
+        y_label = "Weighted share" if self.bins == "raw" else "Weighted log share"
+        return tuple(
+            panel
+            for channel, bars in enumerate(self.describe(picture).reshape(-1, BINS))
+            for panel in channel_panels(channel, planes[channel], bins[channel], bars, y_label)
+        )
 
 
 @dataclass(frozen=True)
@@ -120,11 +133,6 @@ class LbpWeighted(LbpColor):
     @property
     def _weights(self) -> tuple[float, ...]:
         return self.channel_weights
-
-
-def _shares(picture: Picture) -> Array:
-    height, width, _ = picture.rgb.shape
-    return patterns(picture).totals / (height * width)
 
 
 @kernel

@@ -13,6 +13,7 @@ import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
 from cbir_gui.errors import UsageError
+from cbir_gui.features import cluster_panels
 from cbir_gui.features.dct import VALUES, dct_values
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.distances import centroid_sets, pack_centroids, unpack_centroids
@@ -20,6 +21,7 @@ from cbir_gui.features.jit import kernel
 from cbir_gui.features.kmeans import LARGEST_K, kmeans
 from cbir_gui.features.lbp import BINS, patterns
 from cbir_gui.features.mdl import MOST_CLUSTERS, description_lengths
+from cbir_gui.features.panels import Panel, PanelPair
 from cbir_gui.features.picture import Picture, once_per_picture
 from cbir_gui.features.spectral import dense_embedding, nystrom_embedding
 
@@ -85,6 +87,7 @@ class ClusteredBlocks(Descriptor):
         """Each cluster's centroid, placed so that it mostly lies in 0..255."""
 
     def clusters(self, picture: Picture) -> Clusters:
+        """At most K clusters: a picture with few different blocks has fewer."""
         k = self.k or description_lengths(picture).k
         points = self._points(picture)
         if self.clusterer == "kmeans":
@@ -92,7 +95,6 @@ class ClusteredBlocks(Descriptor):
         else:
             scale = 2 * self.sigma**2 if self.affinity == "fixed" else None
             labels = kmeans(_EMBEDDINGS[self.clusterer](points, k, scale), k)
-        labels = (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
         means = self._means(picture, labels)
         if self.centroids == "uint8":
             return Clusters(labels, np.rint(means).clip(0, 255).astype(np.uint8))
@@ -115,6 +117,23 @@ class ClusteredBlocks(Descriptor):
             centroids = unpack_centroids(row, self.size)
             vector[:] = centroids.mean(axis=0), centroids.std(axis=0)
         return vectors.reshape(len(rows), 2 * self.size)
+
+    def panels(self, picture: Picture) -> tuple[Panel, ...]:
+        labels = self.clusters(picture).labels
+        images = (
+            cluster_panels.clusters_panel(picture, labels),
+            cluster_panels.mean_colors_panel(picture, labels),
+        )
+        if self.k:
+            return images
+        return (*images, cluster_panels.lengths_panel(description_lengths(picture)))
+
+    def inspect(self, query: Picture, hit: Picture) -> tuple[PanelPair, ...]:
+        ours, theirs = self.clusters(query), self.clusters(hit)
+        gaps = ours.centroids[:, None].astype(np.float32) - theirs.centroids
+        distances = np.abs(gaps).sum(axis=2)
+        matches = cluster_panels.matches_panels(query, ours.labels, hit, theirs.labels, distances)
+        return (matches, *super().inspect(query, hit))
 
 
 @dataclass(frozen=True)

@@ -22,13 +22,14 @@ from cbir_gui.features.products import multiply, multiply_rows, tiled
 MOST_CLUSTERS = 16
 #: Added to every variance, or a component of identical blocks would be infinitely likely.
 RIDGE = 0.5
+#: Steps of k-means that the first mixture starts from.
 START_STEPS = 3
 
 _SIDE = VALUES + 1
 # A symmetric matrix is kept as its upper triangle, of which there are as many entries as a
 # component has parameters: a weight, a mean and a covariance.
 _TERMS = _SIDE * (_SIDE + 1) // 2
-_TERM = np.zeros((_SIDE, _SIDE), np.intp)
+_TERM = np.zeros((_SIDE, _SIDE), np.uint8)
 _TERM[np.triu_indices(_SIDE)] = range(_TERMS)
 _TERM = np.maximum(_TERM, _TERM.T)
 _PAIRS = MOST_CLUSTERS * (MOST_CLUSTERS + 1) // 2
@@ -66,11 +67,12 @@ def lengths_of(values: Floats) -> Lengths:
     peaks, totals = np.empty((2, count), np.float32)
     likelihoods = np.empty(MOST_CLUSTERS)
     for k in range(MOST_CLUSTERS, 0, -1):
-        multiply_rows(shares[: k + 2 & -2], terms, moments)
+        # The M step and the merge leave k components; the E step then scores them.
+        multiply_rows(shares[: tiled(k + 1, 2)], terms, moments)
         if k < MOST_CLUSTERS:
             _merge_closest(moments, k + 1, _TERM, matrices, volumes)
         _log_densities(moments, k, count, _TERM, matrices, volumes, densities)
-        multiply(densities[: k + 1 & -2], terms, shares)
+        multiply(densities[: tiled(k, 2)], terms, shares)
         likelihoods[k - 1] = _share_out(shares, k, peaks, totals)
     parameters = np.arange(1, MOST_CLUSTERS + 1) * _TERMS - 1
     return Lengths(parameters / 2 * np.log(values.size) - likelihoods)
@@ -99,31 +101,31 @@ def _pool(moments: Floats, a: int, b: int, matrices: Array, column: int) -> None
 
 
 @subroutine
-def _invert(matrices: Array, count: int, term: Array, volumes: Array) -> None:
-    """Sweep the first ``count`` columns into minus their inverses, and note their determinants.
+def _sweep(matrices: Array, count: int, term: Array, volumes: Array, invert: bool) -> None:
+    """Gaussian elimination of the first ``count`` matrices at once, for their determinants.
 
-    These are the determinants of the covariances too. Matrices lie along the inner loop.
+    These are the determinants of the covariances too. With ``invert``, each matrix is left as
+    minus its inverse.
     """
     for n in range(count):
         volumes[n] = 1
     for p in range(_SIDE):
-        pivot = matrices[term[p, p]]
+        pp, first = term[p, p], 0 if invert else p + 1
         for n in range(count):
-            if p:
-                # Rounding can take a variance that is all but zero below it.
-                pivot[n] = max(pivot[n], 0.0) + RIDGE
-            volumes[n] *= pivot[n]
-            pivot[n] = -1 / pivot[n]
-        for a in range(_SIDE):
-            if a != p:
-                left = matrices[term[a, p]]
-                for b in range(a, _SIDE):
-                    if b != p:
-                        entry, right = matrices[term[a, b]], matrices[term[b, p]]
-                        for n in range(count):
-                            entry[n] += left[n] * right[n] * pivot[n]
-                for n in range(count):
-                    left[n] *= -pivot[n]
+            # Rounding can take a variance that is all but zero below it.
+            pivot = max(matrices[pp, n], 0.0) + RIDGE if p else 1.0
+            volumes[n] *= pivot
+            matrices[pp, n] = -1 / pivot
+        for a in range(first, _SIDE):
+            if a == p:
+                continue
+            ap = term[a, p]
+            for b in range(a, _SIDE):
+                ab, bp = term[a, b], term[b, p]
+                for n in range(count if b != p else 0):
+                    matrices[ab, n] += matrices[ap, n] * matrices[bp, n] * matrices[pp, n]
+            for n in range(count):
+                matrices[ap, n] *= -matrices[pp, n]
 
 
 @kernel
@@ -135,7 +137,7 @@ def _merge_closest(moments: Floats, k: int, term: Array, matrices: Array, volume
         for b in range(a + 1, k):
             _pool(moments, a, b, matrices, column)
             column += 1
-    _invert(matrices, column, term, volumes)
+    _sweep(matrices, column, term, volumes, False)
     least, kept, freed, column = np.inf, 0, 1, k
     for a in range(k):
         for b in range(a + 1, k):
@@ -156,7 +158,7 @@ def _log_densities(
     """Each component's log of weight times density, as coefficients of z zᵀ."""
     for c in range(k):
         _pool(moments, c, c, matrices, c)
-    _invert(matrices, k, term, volumes)
+    _sweep(matrices, k, term, volumes, True)
     for c in range(k):
         for a in range(_SIDE):
             for b in range(a, _SIDE):

@@ -1,7 +1,9 @@
-"""Products of thin float32 matrices, whose every short side is a multiple of ``TILE``.
+"""Products of thin float32 matrices that always round the same way.
 
-BLAS spends longer on packing such matrices than on multiplying them, and its rounding can
-depend on how many threads it has, which would make a picture's row depend on it too.
+BLAS is no faster at these sizes, and its rounding depends on how many threads it has. A row must
+not: a query is described outside the indexer, and has to equal its stored self.
+
+Callers pad: ``left`` has an even number of rows, and ``right`` a multiple of four.
 """
 
 import numpy as np
@@ -9,12 +11,10 @@ import numpy as np
 from cbir_gui.arrays import Floats
 from cbir_gui.features.jit import kernel
 
-TILE = 4
 
-
-def tiled(count: int) -> int:
-    """The multiple of ``TILE`` that a side of this length is padded to."""
-    return -(-count // TILE) * TILE
+def tiled(count: int, tile: int = 4) -> int:
+    """The number of rows that ``count`` rows are padded to."""
+    return -(-count // tile) * tile
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The embedding of normalized spectral clustering (Ng, Jordan and Weiss 2001; the paper's Figure 4).
+"""The embedding of normalized spectral clustering (Al-Jubouri and Mahmmod 2020, Figure 4).
 
 Both forms take points as rows of whole numbers, and give a column of unit length for each, ready
 for k-means. The affinity is exp(−d / scale) on the Euclidean distance d. The paper's scale is
@@ -7,17 +7,17 @@ for k-means. The affinity is exp(−d / scale) on the Euclidean distance d. The 
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Floats, Indices
+from cbir_gui.arrays import Floats, Indices
 from cbir_gui.features.jit import kernel
 from cbir_gui.features.kmeans import DRAWS
 from cbir_gui.features.products import multiply, multiply_rows, tiled
 
 LANDMARKS = 32
 
-# The median is taken over about this many distances.
-_SAMPLE = 500
+# The median is taken over the distances to about this many points.
+_SAMPLE = 32
 # No affinity is under e^-30: every point has a degree, and no float is slow for being denormal.
-_FARTHEST = 30.0
+_FARTHEST = np.float32(30)
 # Landmarks can be identical, and their affinities must still have an inverse.
 _JITTER = 1e-3
 _NEGLIGIBLE = 1e-5
@@ -41,38 +41,35 @@ def dense_embedding(points: Floats, k: int, scale: float | None = None) -> Float
 def nystrom_embedding(points: Floats, k: int, scale: float | None = None) -> Floats:
     """The same from the affinities to a few landmarks only. Rows beyond the k-th are zero.
 
-    With C those affinities and W = R Rᵀ the landmarks' own, all affinities are about Fᵀ F for
-    F = R⁻¹ C. Once F is divided by the roots of the degrees, the eigenvectors of Fᵀ F follow
-    from those of the small matrix F Fᵀ.
+    With C those affinities and W = R Rᵀ the landmarks' own, all affinities are about Cᵀ W⁻¹ C.
+    Normalized by the degrees D they are Fᵀ F, for F = R⁻¹ C D^−½, whose eigenvectors follow from
+    those of the small matrix F Fᵀ.
     """
     norms = np.vecdot(points, points)
     landmarks = _landmarks(points, norms, max(LANDMARKS, tiled(k)))
     size = len(landmarks)
     affinity = _affinities(points, norms, landmarks, scale)
-    root = np.linalg.cholesky(affinity[:, landmarks] + _JITTER * np.eye(size))
+    whiten = np.linalg.inv(np.linalg.cholesky(affinity[:, landmarks] + _JITTER * np.eye(size)))
+    weights = whiten.T @ (whiten @ affinity.sum(axis=1))
+    _normalize(affinity, weights.astype(np.float32), np.zeros_like(norms))
 
-    factor = np.empty_like(affinity)
-    multiply(np.linalg.inv(root).astype(np.float32), affinity, factor)
-    degrees = np.einsum("i,ij->j", factor.sum(axis=1), factor)
-    # A degree counts the point itself, however poorly the landmarks describe it.
-    factor /= np.sqrt(np.maximum(degrees, 1))
-
-    small = np.empty((size, size), np.float32)
-    multiply_rows(factor, factor, small)
-    values, vectors = np.linalg.eigh(small.astype(np.float64))
+    gram = np.empty((size, size), np.float32)
+    multiply_rows(affinity, affinity, gram)
+    values, vectors = np.linalg.eigh(whiten @ gram @ whiten.T)
     used = min(k, np.count_nonzero(values > _NEGLIGIBLE * values[-1]))
     lift = np.zeros((tiled(k), size), np.float32)
-    lift[:used] = (vectors[:, -used:] / np.sqrt(values[-used:])).T
+    lift[:used] = (vectors[:, -used:] / np.sqrt(values[-used:])).T @ whiten
     embedding = np.empty((len(lift), len(points)), np.float32)
-    multiply(lift, factor, embedding)
+    multiply(lift, affinity, embedding)
     return _unit_columns(embedding)
 
 
 def _landmarks(points: Floats, norms: Floats, count: int) -> Indices:
     """Half drawn evenly and half by distance from the mean, so that a small object gets some."""
-    center = np.rint(points[::15].mean(axis=0))
-    distances = np.sqrt(norms - 2 * (points @ center) + center @ center)
-    chances = np.cumsum(distances + distances.mean() + 1, dtype=np.float64)
+    sample = points[:: len(points) // _SAMPLE | 1]
+    center = np.rint(sample.sum(axis=0) / len(sample))
+    distances = np.sqrt(norms - points @ (2 * center) + center @ center)
+    chances = (distances + (distances.sum() / len(points) + 1)).cumsum()
     return chances.searchsorted(DRAWS[:count] * chances[-1])
 
 
@@ -82,16 +79,15 @@ def _affinities(points: Floats, norms: Floats, chosen: Indices, scale: float | N
     Whole numbers of this size multiply and add exactly in float32, so BLAS gives the same
     distances in whatever order it works.
     """
-    distances = points[chosen] @ points.T
-    _finish_distances(distances, norms, chosen)
+    products = points[chosen] @ points.T
     if scale is None:
-        sample = np.sort(distances.ravel()[:: distances.size // _SAMPLE | 1])
+        step = len(points) // _SAMPLE | 1
+        squares = norms[chosen, None] + norms[::step] - 2 * products[:, ::step]
         # Zeros are left out, or a mostly flat picture would have no scale.
-        apart = sample[np.count_nonzero(sample == 0) :]
-        scale = float(apart[len(apart) // 2]) if len(apart) else 1.0
-    np.minimum(distances, _FARTHEST * scale, out=distances)
-    distances *= -1 / scale
-    return np.exp(distances, out=distances)
+        apart = np.sort(squares[squares > 0])
+        scale = float(apart[len(apart) // 2]) ** 0.5 if len(apart) else 1.0
+    _exponents(products, norms, norms[chosen], np.float32(1 / scale))
+    return np.exp(products, out=products)
 
 
 def _unit_columns(vectors: Floats) -> Floats:
@@ -100,8 +96,23 @@ def _unit_columns(vectors: Floats) -> Floats:
 
 
 @kernel
-def _finish_distances(products: Floats, norms: Floats, chosen: Array) -> None:
-    for i in range(len(chosen)):
-        norm = norms[chosen[i]]
+def _exponents(products: Floats, norms: Floats, chosen_norms: Floats, rate: np.float32) -> None:
+    for i in range(len(products)):
+        norm = chosen_norms[i]
         for j in range(len(norms)):
-            products[i, j] = np.sqrt(norm + norms[j] - products[i, j] - products[i, j])
+            distance = np.sqrt(norm + norms[j] - products[i, j] - products[i, j])
+            products[i, j] = -min(distance * rate, _FARTHEST)
+
+
+@kernel
+def _normalize(affinity: Floats, weights: Floats, degrees: Floats) -> None:
+    """Divide each column by the root of its degree, which is its weighted sum."""
+    for i in range(len(affinity)):
+        for j in range(len(degrees)):
+            degrees[j] += weights[i] * affinity[i, j]
+    for j in range(len(degrees)):
+        # A degree counts the point itself, however poorly the landmarks describe it.
+        degrees[j] = 1 / np.sqrt(max(degrees[j], np.float32(1)))
+    for i in range(len(affinity)):
+        for j in range(len(degrees)):
+            affinity[i, j] *= degrees[j]
