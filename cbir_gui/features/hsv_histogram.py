@@ -8,13 +8,14 @@ from cbir_gui.arrays import Array, Bytes, Floats, Indices
 from cbir_gui.features.distances import read_only
 from cbir_gui.features.histograms import Codes, Histogram, code_shares
 from cbir_gui.features.jit import kernel
-from cbir_gui.features.picture import Picture
+from cbir_gui.features.picture import Picture, once_per_picture
 
 HUES, SATURATIONS, VALUES = 16, 4, 4
 BINS = HUES * SATURATIONS * VALUES
 
-#: The share of its picture that a cropped part is taken to cover.
-PART_AREA = 0.1
+#: The share of its picture that a part is taken to cover. A typical crop covers less, but asking
+#: for too much of its colors costs its source little, and tells the other pictures apart.
+PART_AREA = 0.25
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class HsvHistogram(Histogram):
         return out
 
 
+@once_per_picture
 def hsv_codes(picture: Picture) -> Codes:
     """Each pixel's bin. Value varies fastest, and hue slowest."""
     codes = np.empty(picture.rgb.shape[:2], np.uint16)

@@ -9,6 +9,8 @@ from cbir_gui.features.jit import kernel
 
 #: Pixels settled together: few enough to stay in the first-level cache.
 CHUNK = 4096
+#: Passed in as bytes: computed in the kernel, they would widen its loops to 64 bits.
+BITS = np.array([-128, 64, 32, 16, 8, 4, 2, 1, 0], np.int8)
 
 
 def median_filter(gray: Bytes, side: int) -> Bytes:
@@ -20,7 +22,7 @@ def median_filter(gray: Bytes, side: int) -> Bytes:
     signed = (gray.ravel() ^ 128).view(np.int8)
     out = np.zeros(gray.shape, np.uint8)
     scratch = np.empty((2, CHUNK), np.int8)
-    _settle_bits(signed, _window(gray.shape[1], side), scratch, out.ravel())
+    _settle_bits(signed, _window(gray.shape[1], side), BITS, scratch, out.ravel())
     return out
 
 
@@ -31,7 +33,7 @@ def _window(width: int, side: int) -> Array:
 
 
 @kernel
-def _settle_bits(pixels: Array, window: Array, scratch: Array, out: Bytes) -> None:
+def _settle_bits(pixels: Array, window: Array, bits: Array, scratch: Array, out: Bytes) -> None:
     """Find the medians one bit a pass: a bit stays if at most half the window is below it."""
     trial, below = scratch[0], scratch[1]
     half = np.int8(len(window) // 2)
@@ -42,7 +44,7 @@ def _settle_bits(pixels: Array, window: Array, scratch: Array, out: Bytes) -> No
         for i in range(count):
             trial[i] = 0
             below[i] = pixels[start + last + i] < 0
-        for bit in range(7, -1, -1):
+        for step in range(len(bits) - 1):
             # An odd square is one more than a multiple of eight. That one is counted already.
             for k in range(0, len(window) - 1, 8):
                 a, b = start + window[k], start + window[k + 1]
@@ -61,10 +63,10 @@ def _settle_bits(pixels: Array, window: Array, scratch: Array, out: Bytes) -> No
                         + (pixels[g + i] < t)
                         + (pixels[h + i] < t)
                     )
-            following = np.int8(1 << bit >> 1)
-            both = np.int8(1 << bit | following)
+            this, following = bits[step], bits[step + 1]
             for i in range(count):
-                t = np.int8(trial[i] ^ (both if below[i] > half else following))
+                too_high = np.int8(np.int8(half - below[i]) >> 7)  # All ones, or none.
+                t = np.int8(trial[i] ^ np.int8(too_high & this) ^ following)
                 trial[i] = t
                 below[i] = pixels[start + last + i] < t
         for i in range(count):

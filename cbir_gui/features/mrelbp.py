@@ -122,11 +122,12 @@ def _encode(
     u = np.uint16
     centers, sums, ni, rd = medians[0], scratch[-3], scratch[-2], scratch[-1]
     threshold = np.uint8(bright)
+    neighbors = offsets.shape[1]  # The constant would unroll the loops, and slow compilation.
     skipped = MARGIN * (width + 1)
     end = len(centers) - skipped
     for first in range(skipped, end, CHUNK):
         start, count = np.uintp(first), np.uintp(min(CHUNK, end - first))
-        for k in range(NEIGHBORS):
+        for k in range(neighbors):
             inner = scratch[k]
             for i in range(count):
                 inner[i] = centers[start + i] * UNIT
@@ -134,7 +135,7 @@ def _encode(
             plane, out = medians[ring], codes[ring]
             for i in range(count):
                 sums[i] = ni[i] = rd[i] = 0
-            for k in range(NEIGHBORS):
+            for k in range(neighbors):
                 inner = scratch[k]
                 a, wa = np.uintp(first + offsets[ring, k, 0]), weights[ring, k, 0]
                 b, wb = np.uintp(first + offsets[ring, k, 1]), weights[ring, k, 1]
@@ -147,7 +148,7 @@ def _encode(
                     rd[i] = u(rd[i] << 1) | u(value >= inner[i])
                     inner[i] = value
                     sums[i] += value
-            for k in range(NEIGHBORS):
+            for k in range(neighbors):
                 values = scratch[k]
                 for i in range(count):
                     ni[i] = u(ni[i] << 1) | u(u(values[i] * NEIGHBORS) >= sums[i])
