@@ -100,7 +100,10 @@ def read_file(job: Job, name: str) -> Reading:
     picture, rows, failure = Picture(decoded.rgb), {}, None
     for key in missing:
         try:
-            rows[key] = job.descriptors[key].row(picture)
+            row = job.descriptors[key].row(picture)
+            if not len(row):
+                raise ValueError("the row is empty")
+            rows[key] = row
         except Exception as error:
             if isinstance(error, CbirError) and not isinstance(error, UnreadableImageError):
                 raise

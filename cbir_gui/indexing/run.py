@@ -1,7 +1,7 @@
 """One run of workers over some files, whose readings go to the writer in batches."""
 
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from cbir_gui.indexing.reading import Job, Reading, descriptor_failure
 from cbir_gui.indexing.workers import StartWorkers, read_all
 from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.store.columns import ColumnKey
-from cbir_gui.store.writer import Writer
+from cbir_gui.store.writer import Layout, Writer
 
 STAGE = "Indexing"
 UNPLUGGED = "The folder went offline while it was being indexed. What was done so far is kept."
@@ -105,30 +105,30 @@ class Run:
             elif seen.failure and not seen.failure.retry:
                 writer.drop_file(seen.name)
         for key in self._descriptors:
-            self._save_rows(key, [seen for seen in batch if key in seen.rows])
+            self._save_rows(key, batch)
         writer.commit()
         self._tally.computed += sum(seen.content is not None for seen in batch)
         self._saved = time.monotonic()
 
-    def _save_rows(self, key: ColumnKey, readings: list[Reading]) -> None:
+    def _save_rows(self, key: ColumnKey, batch: list[Reading]) -> None:
         """A new column gets the width of most of its first rows, so one odd file cannot set it."""
-        if not readings:
+        by_layout: dict[Layout, list[Reading]] = defaultdict(list)
+        for seen in batch:
+            if (row := seen.rows.get(key)) is not None:
+                by_layout[row.dtype, len(row)].append(seen)
+        if not by_layout:
             return
-        layouts = [(seen.rows[key].dtype.str, len(seen.rows[key])) for seen in readings]
-        usual = self._writer.layout(key) or Counter(layouts).most_common(1)[0][0]
-        digests, rows = [], []
-        for seen, layout in zip(readings, layouts, strict=True):
-            if layout == usual and layout[1] and seen.digest is not None:
-                digests.append(seen.digest)
-                rows.append(seen.rows[key])
+        usual = self._writer.layout(key) or max(by_layout, key=lambda one: len(by_layout[one]))
+        for layout, readings in by_layout.items():
+            if layout == usual:
+                digests = [seen.content.digest for seen in readings if seen.content]
+                self._writer.add_rows(key, digests, np.array([seen.rows[key] for seen in readings]))
             else:
-                what = f"gave {_in_words(layout)}"
-                what += f" instead of {_in_words(usual)}" if layout != usual else ""
-                self._writer.set_failure(seen.name, descriptor_failure(key, what))
-        if rows:
-            self._writer.add_rows(key, digests, np.array(rows))
+                what = f"gave {_in_words(layout)} instead of {_in_words(usual)}"
+                for seen in readings:
+                    self._writer.set_failure(seen.name, descriptor_failure(key, what))
 
 
-def _in_words(layout: tuple[str, int]) -> str:
+def _in_words(layout: Layout) -> str:
     dtype, width = layout
-    return f"{width} {np.dtype(dtype).name} values"
+    return f"{width} {dtype} values"

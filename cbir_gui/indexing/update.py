@@ -1,9 +1,9 @@
 """Bringing an index up to date with its folder."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 
@@ -56,6 +56,8 @@ def update(
     """
     if jobs is not None and jobs < 1:
         raise UsageError(f"The number of jobs must be 1 or more, not {jobs}.")
+    if cluster is not None and not cluster.strip():
+        raise UsageError("Give the address of a Dask scheduler, such as tcp://HOST:8786.")
     start = (
         partial(threads, count=jobs or usable_cores())
         if cluster is None
@@ -68,10 +70,10 @@ def update(
     except OfflineError as error:
         tally.notes.append(str(error))
         offline = True
-    images = int(store.index().complete(wanted).sum())
-    problems = store.problems()
+    index = store.index()
+    images = int(index.complete(wanted).sum())
     notes, store.notes = (*store.notes, *tally.notes), []
-    return Update(images, tally.computed, tally.removed, problems, offline, notes)
+    return Update(images, tally.computed, tally.removed, index.problems, offline, notes)
 
 
 def estimate_seconds(store: Store, descriptors: Sequence[Descriptor]) -> float:
@@ -86,9 +88,9 @@ def estimate_seconds(store: Store, descriptors: Sequence[Descriptor]) -> float:
     read_file(job, samples[0])  # The first call loads kernels or a model.
     seconds = []
     for name in samples:
-        started = time.perf_counter()
+        started = perf_counter()
         read_file(job, name)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(perf_counter() - started)
         if sum(seconds) > 0.3:
             break
     contents = len(np.unique(index.catalog.files["slot"][files]))

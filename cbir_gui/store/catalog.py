@@ -11,7 +11,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -201,7 +201,7 @@ def _header(connection: sqlite3.Connection) -> Header:
 
 
 def _put_header(connection: sqlite3.Connection, header: Header) -> None:
-    columns = [(astuple(key), asdict(column)) for key, column in header.columns.items()]
+    columns = [(key, asdict(column)) for key, column in header.columns.items()]
     fields = {**vars(header), "columns": columns, "revision": os.urandom(8).hex()}
     text = json.dumps(fields).encode()
     connection.execute("DELETE FROM header")

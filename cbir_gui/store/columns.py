@@ -10,6 +10,7 @@ import os
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,9 +25,8 @@ BLOCK_BYTES = 16 << 20
 SMALL_BYTES = 256 << 10
 
 
-@dataclass(frozen=True)
-class ColumnKey:
-    """Everything but the image that a row depends on."""
+class ColumnKey(NamedTuple):
+    """Everything but the image that a row depends on. A tuple, since it is hashed for each row."""
 
     name: str
     version: int

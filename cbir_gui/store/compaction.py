@@ -13,7 +13,6 @@ from cbir_gui.store.catalog import NUMBER, Catalog, Header, commit, read_header
 from cbir_gui.store.columns import BLOCK_BYTES, SUFFIX, ColumnFile
 from cbir_gui.store.index import Index
 from cbir_gui.store.lock import BusyError, locked
-from cbir_gui.store.names import pack
 
 #: The share of waste at which rewriting pays. Its cost for each removed image is then bounded.
 WASTE = 0.1
@@ -40,7 +39,7 @@ def compact(index: Index, progress: OnProgress) -> None:
     files = catalog.files.copy()
     files["slot"] = renumbered[files["slot"]]
     lists = {
-        "names": pack(catalog.names.encoded()),
+        "names": b"".join(catalog.names.packed_blocks()),
         "files": files.tobytes(),
         "contents": catalog.contents[used].tobytes(),
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from cbir_gui.arrays import Array, Indices, Mask
+from cbir_gui.images.walk import Problem
 from cbir_gui.store.catalog import FILE_NAME, Catalog, DamagedError, read_catalog, read_header
 from cbir_gui.store.columns import SUFFIX, ColumnKey, Stamp
 
@@ -49,6 +50,11 @@ class Index:
         """Also true of a sound file with a new stamp, which would be checked at every load."""
         columns = self.catalog.header.columns
         return self.damaged or any(self.stamps[key] != columns[key].stamp for key in columns)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        failures = self.catalog.failures
+        return tuple(Problem(name, failures[name].reason) for name in sorted(failures))
 
     def is_current(self) -> bool:
         """Whether loading it again would give the same."""

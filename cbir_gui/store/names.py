@@ -1,6 +1,7 @@
 """A million file names in one buffer, where a list of strings would take three times the room."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import overload
 
 import numpy as np
@@ -37,17 +38,20 @@ class Names(Sequence[str]):
     def take(self, which: Indices | slice) -> "Names":
         return Names(self._packed, self._starts[which], self._ends[which])
 
-    def encoded(self) -> Iterator[bytes]:
+    def packed_blocks(self) -> Iterator[bytes]:
+        """The names packed again, a few thousand at a time so as not to keep the GIL for long."""
         for first in range(0, len(self), _BLOCK):
-            block = slice(first, first + _BLOCK)
-            spans = zip(self._starts[block].tolist(), self._ends[block].tolist(), strict=True)
-            yield from [self._packed[start:end] for start, end in spans]
+            starts, ends = self._starts[first : first + _BLOCK], self._ends[first : first + _BLOCK]
+            # Most names follow each other in the buffer, and are cut out in one piece.
+            breaks = starts[1:] != ends[:-1] + 1
+            runs = starts[np.r_[True, breaks]].tolist(), ends[np.r_[breaks, True]].tolist()
+            yield pack(self._packed[start:end] for start, end in zip(*runs, strict=True))
 
     def __len__(self) -> int:
         return len(self._ends)
 
     def __iter__(self) -> Iterator[str]:
-        return map(decode, self.encoded())
+        return chain.from_iterable(decode(block)[:-1].split("\0") for block in self.packed_blocks())
 
     @overload
     def __getitem__(self, index: int) -> str: ...

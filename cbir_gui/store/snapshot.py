@@ -96,7 +96,7 @@ def _scan_order(catalog: Catalog) -> Indices:
     order = np.argsort(slots, kind="stable")
     shared = np.flatnonzero(np.bincount(slots)[slots[order]] > 1)
     copies = order[shared]
-    names = np.array(list(catalog.names.take(copies).encoded()), np.bytes_)
+    names = np.array([encode(name) for name in catalog.names.take(copies)], np.bytes_)
     by_name = np.argsort(names, kind="stable")
     order[shared] = copies[by_name][np.argsort(slots[copies[by_name]], kind="stable")]
     return order

@@ -56,8 +56,7 @@ class Store:
 
     def problems(self) -> tuple[Problem, ...]:
         """The files and subfolders that the last updates could not read or describe."""
-        failures = self.index().catalog.failures
-        return tuple(Problem(name, failures[name].reason) for name in sorted(failures))
+        return self.index().problems
 
     def note_damage(self) -> None:
         if DAMAGED not in self.notes:

@@ -6,8 +6,9 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,9 @@ from cbir_gui.store.store import Store
 
 WAITING = "Waiting for other indexing to end"
 WRITE_ERRORS = (OSError, sqlite3.Error)
+
+#: The type and the width of a column's rows.
+Layout = tuple[np.dtype[Any], int]
 
 
 @dataclass(frozen=True)
@@ -84,13 +88,13 @@ class Writer:
         if name in self._entries:
             self._dropped.append(self._entries.pop(name))
 
-    def layout(self, key: ColumnKey) -> tuple[str, int] | None:
-        """The type and width that a column's rows must have, once it has any."""
+    def layout(self, key: ColumnKey) -> Layout | None:
+        """What a column's rows must be like, once it has any."""
         column = self._columns.get(key)
-        return (column.dtype, column.width) if column else None
+        return (np.dtype(column.dtype), column.width) if column else None
 
     def fits(self, key: ColumnKey, rows: Array) -> bool:
-        return self.layout(key) in (None, (rows.dtype.str, rows.shape[1]))
+        return self.layout(key) in (None, (rows.dtype, rows.shape[1]))
 
     def add_rows(self, key: ColumnKey, digests: Sequence[int], rows: Array) -> None:
         """Write one row for each of some known contents, but for those that have theirs."""
@@ -105,7 +109,9 @@ class Writer:
                 fresh[slot] = row
         if fresh:
             column = self._columns.get(key) or ColumnFile.like(rows)
-            self._columns[key] = column.append(self._location, rows[list(fresh.values())])
+            if len(fresh) < len(rows):
+                rows = rows[list(fresh.values())]
+            self._columns[key] = column.append(self._location, rows)
             self._row_slots[column.file] += fresh
 
     def set_failure(self, name: str, failure: Failure | None) -> None:
@@ -200,6 +206,5 @@ def _repair(store: Store, progress: OnProgress) -> None:
 
 def _wall_clock(mtime: int) -> float:
     seconds = mtime / 1e9
-    with suppress(OSError, OverflowError):  # Windows has no local time before 1970.
-        seconds += time.localtime(seconds).tm_gmtoff
-    return seconds
+    # Windows has no local time before 1970.
+    return seconds + time.localtime(max(seconds, 86400)).tm_gmtoff
