@@ -89,6 +89,8 @@ def _differences_of(count: int, repeats: int = 1) -> Callable[[Bytes, int, Bytes
             index = builder.add(arguments[at + 1], arguments[at + 1].type(offset))
             start = builder.gep(array.data, [index])
             values = builder.load(builder.bitcast(start, narrow.as_pointer()), align=1)
+            # Rows never change, so a centroid can stay in registers while it meets the others.
+            values.set_metadata("invariant.load", builder.module.add_metadata([]))
             return builder.zext(values, wide)
 
         def call(name: str, result: Any, *values: Any) -> Any:

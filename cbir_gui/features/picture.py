@@ -42,3 +42,8 @@ def once_per_picture(compute: Callable[[Picture], T]) -> Callable[[Picture], T]:
         return cast(T, picture.planes[compute])
 
     return shared
+
+
+def grid_step(picture: Picture) -> int:
+    """The step, in pixels, of a grid with about 192 points along the picture's long side."""
+    return max(1, round(max(picture.rgb.shape[:2]) / 192))

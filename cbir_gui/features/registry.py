@@ -18,18 +18,20 @@ _BUILT_IN = {
     "hsv-histogram": ("hsv_histogram:HsvHistogram", "#e8684a"),
     "rgb-histogram": ("rgb_histogram:RgbHistogram", "#d6455d"),
     "color-moments": ("color_moments:ColorMoments", "#c08a5a"),
+    "correlogram": ("correlogram:Correlogram", "#e3a21a"),
     "regions": ("local:Regions", "#8f6be0"),
     "lbp-weighted": ("lbp:LbpWeighted", "#3d8bf2"),
     "lbp-gray": ("lbp:LbpGray", "#7d8b9c"),
     "lbp-color": ("lbp:LbpColor", "#5a6ee0"),
     "mrelbp": ("mrelbp:Mrelbp", "#1fb0c4"),
     "mrelbp-blocks": ("mrelbp:MrelbpBlocks", "#2f8fa0"),
+    "color-edges": ("color_edges:ColorEdges", "#d66bb8"),
     "local-dct": ("local:LocalDct", "#b58ad6"),
     "local-lbp": ("local:LocalLbp", "#a3589e"),
     "local-dctlbp": ("local:LocalDctLbp", "#c061d9"),
     "edge-histogram": ("edge_histogram:EdgeHistogram", "#2fa86f"),
     "hog": ("hog:Hog", "#8db32f"),
-    "dinov2": ("dinov2:Dinov2", "#e0529c"),
+    "dinov2": ("dinov2:Dinov2", "#e5486f"),
 }
 _OTHER_COLORS = ("#b5763c", "#4f9d8f", "#9a8f2e", "#6f7fc9", "#c96f8a", "#5c9c4f")
 

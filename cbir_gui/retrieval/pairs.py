@@ -20,8 +20,8 @@ class PairCache:
     serves the next query under the same weights. -1 stands for a distance not yet taken.
     """
 
-    def __init__(self, images: int) -> None:
-        self._seats = min(images, CAPACITY)
+    def __init__(self, images: int, capacity: int = CAPACITY) -> None:
+        self._seats = min(images, capacity)
         self._seat_of = np.full(images, -1, np.intp)
         self._sitting = np.full(self._seats, -1, np.intp)
         self._last_used = np.zeros(self._seats, np.int64)

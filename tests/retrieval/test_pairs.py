@@ -1,0 +1,38 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cbir_gui.retrieval import pairs
+
+
+class Table:
+    """A measure that looks its distances up, and counts them."""
+
+    def __init__(self, random, size):
+        values = random.random((size, size), np.float32)
+        self.values = (values + values.T) * ~np.eye(size, dtype=bool)
+        self.taken = 0
+
+    def between(self, first, second):
+        self.taken += len(first)
+        return self.values[first, second]
+
+
+@given(st.integers(0, 1000))
+def test_the_cache_is_right_through_evictions_and_other_weights(seed):
+    random = np.random.default_rng(seed)
+    tables = [Table(random, 30) for _ in range(3)]
+    cache = pairs.PairCache(30, capacity=12)
+    for _ in range(25):
+        images = random.permutation(30)[: random.integers(1, 13)]
+        weighted = [(table, float(random.integers(1, 3))) for table in tables[random.integers(2) :]]
+        expected = sum(factor * table.values[np.ix_(images, images)] for table, factor in weighted)
+        np.testing.assert_allclose(cache.among(images, weighted), expected, rtol=1e-6)
+
+
+def test_a_slider_step_takes_only_the_new_pairs():
+    table = Table(np.random.default_rng(0), 30)
+    cache = pairs.PairCache(30)
+    cache.among(np.arange(10), [(table, 1.0)])
+    cache.among(np.arange(1, 11)[::-1], [(table, 2.0)])
+    assert table.taken == 45 + 9
