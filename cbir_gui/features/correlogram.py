@@ -42,7 +42,7 @@ class Correlogram(Descriptor):
     def panels(self, picture: Picture) -> tuple[Panel, ...]:
         from skimage.color import hsv2rgb
 
-        hsv = (np.indices((8, 3, 3)).reshape(3, -1).T + [0.5, 0.4, 1]) / [8, 3, 3]
+        hsv = (np.indices((8, 3, 3)).reshape(3, -1).T + np.array([0.5, 0.4, 1])) / [8, 3, 3]
         colors = (hsv2rgb(hsv) * 255).astype(np.uint8)
         return tuple(
             BarsPanel(f"Same color at distance {reach}", row / 255, "Color", "Chance", colors)

@@ -154,10 +154,7 @@ class Ranker:
         if reranked:
             head = slice(rerank.SHORTLIST)
             pairs = self._among(images[head], fusion)
-            total = int(np.count_nonzero(candidates))
-            images[head] = images[head][
-                rerank.rerank(distances[head], pairs, fusion.typical, total)
-            ]
+            images[head] = images[head][rerank.rerank(distances[head], pairs, fusion.typical)]
         return images, distances
 
     def _by_marks(
