@@ -34,8 +34,8 @@ def mean_colors_panel(picture: Picture, labels: Indices) -> ImagePanel:
     """Each cluster in its own mean color, which is about as much as its centroid keeps."""
     clusters = _per_pixel(picture, labels)
     flat, channels = clusters.ravel(), picture.rgb.reshape(-1, 3).T
-    means = np.column_stack([np.bincount(flat, channel) for channel in channels])
-    means /= np.maximum(np.bincount(flat), 1)[:, None]
+    sums = np.column_stack([np.bincount(flat, channel) for channel in channels])
+    means = sums / np.maximum(np.bincount(flat), 1)[:, None]
     return ImagePanel("Each cluster in its mean color", np.rint(means).astype(np.uint8)[clusters])
 
 
@@ -90,7 +90,7 @@ def _paint(picture: Picture, colors: Indices) -> Bytes:
     areas = _per_pixel(picture, colors)
     gray = (picture.rgb @ _LUMA)[..., None]
     tinted = _OPACITY * _PALETTE[areas % len(_PALETTE)] + (1 - _OPACITY) * gray
-    pixels = np.where(areas[..., None] >= 0, tinted, 0.7 * gray + 20)
+    pixels: Array = np.where(areas[..., None] >= 0, tinted, 0.7 * gray + 20)
     outline = np.zeros(areas.shape, bool)
     outline[1:] = areas[1:] != areas[:-1]
     outline[:, 1:] |= areas[:, 1:] != areas[:, :-1]

@@ -36,12 +36,12 @@ def dct_values(picture: Picture) -> Floats:
     """
     planes = ycbcr(picture)
     rows, columns = planes.shape[1] // BLOCK, planes.shape[2] // BLOCK
-    values, squares = np.zeros((2, VALUES, rows * columns), np.float32)
+    values = np.zeros((VALUES, rows * columns), np.float32)
     line, across = (
         np.empty(BLOCK * columns, np.float32),
         np.empty((BLOCK, rows * columns), np.float32),
     )
-    _transform(planes, _BASIS, _BAND, line, across, values, squares)
+    _transform(planes, _BASIS, _BAND, line, across, values, np.zeros_like(values))
     return values
 
 

@@ -76,12 +76,12 @@ class LbpColor(Descriptor):
         return (1.0, 1.0, 1.0)
 
     def describe(self, picture: Picture) -> Array:
-        weights = np.array(self._weights)[:, None]
+        weights: Array = np.array(self._weights)[:, None]
         height, width, _ = picture.rgb.shape
         shares = patterns(picture).totals[: len(weights)] / (height * width)
         if self.bins == "raw":
-            return (shares * weights).ravel()
-        levels = np.log1p(shares / _FLOOR) * (255 / np.log1p(1 / _FLOOR))
+            return np.ravel(shares * weights)
+        levels: Array = np.log1p(shares / _FLOOR) * (255 / np.log1p(1 / _FLOOR))
         return np.rint(levels * (weights / max(self._weights))).astype(np.uint8).ravel()
 
     def panels(self, picture: Picture) -> tuple[Panel, ...]:

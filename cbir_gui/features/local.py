@@ -61,7 +61,8 @@ class ClusteredBlocks(Descriptor):
     centroids: str = "uint8"
     #: The affinity is exp(−d / median d), or, if "fixed", the paper's exp(−d / 2σ²).
     affinity: str = "median"
-    sigma: float = 5.0
+    #: By default, 2σ² is about the median distance between the DCT blocks of a photograph.
+    sigma: float = 10.0
 
     def __post_init__(self) -> None:
         for field, choices in _CHOICES.items():

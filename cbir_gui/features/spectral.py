@@ -7,7 +7,7 @@ for k-means. The affinity is exp(−d / scale) on the Euclidean distance d. The 
 
 import numpy as np
 
-from cbir_gui.arrays import Floats, Indices
+from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.features.jit import kernel
 from cbir_gui.features.kmeans import DRAWS
 from cbir_gui.features.products import multiply, multiply_rows, tiled
@@ -21,21 +21,18 @@ _FARTHEST = np.float32(30)
 # Landmarks can be identical, and their affinities must still have an inverse.
 _JITTER = 1e-3
 _NEGLIGIBLE = 1e-5
+_SPARE_VECTORS = 16
+_ITERATIONS = 50
 
 
 def dense_embedding(points: Floats, k: int, scale: float | None = None) -> Floats:
     """Steps 1 to 4 as the paper writes them, on the affinity of every pair."""
-    from scipy.linalg import eigh
-
-    count = len(points)
-    affinity = _affinities(points, np.vecdot(points, points), np.arange(count), scale)
+    affinity = _affinities(points, np.vecdot(points, points), np.arange(len(points)), scale)
     np.fill_diagonal(affinity, 0)
     roots = np.sqrt(affinity.sum(axis=1))
     affinity /= roots
     affinity /= roots[:, None]
-    top = (count - k, count - 1)
-    _, vectors = eigh(affinity.T, subset_by_index=top, overwrite_a=True, check_finite=False)
-    return _unit_columns(vectors.T)
+    return _unit_columns(_top_eigenvectors(affinity, k).T)
 
 
 def nystrom_embedding(points: Floats, k: int, scale: float | None = None) -> Floats:
@@ -56,7 +53,7 @@ def nystrom_embedding(points: Floats, k: int, scale: float | None = None) -> Flo
     gram = np.empty((size, size), np.float32)
     multiply_rows(affinity, affinity, gram)
     values, vectors = np.linalg.eigh(whiten @ gram @ whiten.T)
-    used = min(k, np.count_nonzero(values > _NEGLIGIBLE * values[-1]))
+    used = min(k, int(np.count_nonzero(values > _NEGLIGIBLE * values[-1])))
     lift = np.zeros((tiled(k), size), np.float32)
     lift[:used] = (vectors[:, -used:] / np.sqrt(values[-used:])).T @ whiten
     embedding = np.empty((len(lift), len(points)), np.float32)
@@ -64,13 +61,33 @@ def nystrom_embedding(points: Floats, k: int, scale: float | None = None) -> Flo
     return _unit_columns(embedding)
 
 
+def _top_eigenvectors(matrix: Floats, k: int) -> Floats:
+    """By subspace iteration, or by a full decomposition when the eigenvalues lie too close.
+
+    SciPy's partial decomposition holds the GIL throughout, and its ARPACK restarts at random.
+    """
+    shape = len(matrix), k + _SPARE_VECTORS
+    image = np.random.default_rng(0).standard_normal(shape, np.float32)
+    for _ in range(_ITERATIONS):
+        basis = np.linalg.qr(matrix @ image).Q
+        image = matrix @ basis
+        values, turn = np.linalg.eigh(basis.T @ image)
+        vectors: Floats = basis @ turn[:, -k:]
+        residuals = image @ turn[:, -k:] - vectors * values[-k:]
+        if np.linalg.norm(residuals, axis=0).max() < _NEGLIGIBLE:
+            return vectors
+    _, vectors = np.linalg.eigh(matrix)
+    return vectors[:, -k:]
+
+
 def _landmarks(points: Floats, norms: Floats, count: int) -> Indices:
     """Half drawn evenly and half by distance from the mean, so that a small object gets some."""
     sample = points[:: len(points) // _SAMPLE | 1]
     center = np.rint(sample.sum(axis=0) / len(sample))
     distances = np.sqrt(norms - points @ (2 * center) + center @ center)
-    chances = (distances + (distances.sum() / len(points) + 1)).cumsum()
-    return chances.searchsorted(DRAWS[:count] * chances[-1])
+    chances: Floats = (distances + (distances.sum() / len(points) + 1)).cumsum()
+    draws: Array = DRAWS[:count] * chances[-1]
+    return chances.searchsorted(draws)
 
 
 def _affinities(points: Floats, norms: Floats, chosen: Indices, scale: float | None) -> Floats:
@@ -79,7 +96,7 @@ def _affinities(points: Floats, norms: Floats, chosen: Indices, scale: float | N
     Whole numbers of this size multiply and add exactly in float32, so BLAS gives the same
     distances in whatever order it works.
     """
-    products = points[chosen] @ points.T
+    products: Floats = points[chosen] @ points.T
     if scale is None:
         step = len(points) // _SAMPLE | 1
         squares = norms[chosen, None] + norms[::step] - 2 * products[:, ::step]

@@ -69,3 +69,9 @@ def test_a_small_object_on_a_flat_ground_gets_its_own_cluster(embed):
 def test_no_scale_gives_a_value_that_is_not_a_number(embed, scale, spread):
     points = whole(np.random.default_rng(0).random((64, 12)) * spread)
     assert np.isfinite(embed(points, 64, scale)).all()
+
+
+def test_the_dense_form_is_exact_where_iteration_cannot_part_the_eigenvalues():
+    points = whole(10 * np.arange(300)[:, None])
+    expected = plain.embedding(points, 3, scale=5).T
+    np.testing.assert_allclose(cosines(dense_embedding(points, 3, 5)), cosines(expected), atol=0.01)
