@@ -50,7 +50,7 @@ class Dinov2(Descriptor):
         return row
 
     def vectors(self, rows: Array) -> Floats:
-        return (rows.astype(np.float32) - ZERO) / SCALE
+        return ((rows.astype(np.float32) - ZERO) / SCALE).astype(np.float32, copy=False)
 
     def panels(self, picture: Picture) -> tuple[Panel, ...]:
         return _views(picture)[0]

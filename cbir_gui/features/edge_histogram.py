@@ -6,16 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats
-from cbir_gui.features.histograms import Codes, Histogram, code_shares
+from cbir_gui.features.histograms import Codes, Histogram, cell_borders, code_shares
 from cbir_gui.features.jit import kernel
+from cbir_gui.features.panels import BarsPanel, Panel
 from cbir_gui.features.picture import Picture
+from cbir_gui.features.sketch import Sketch
 from cbir_gui.features.ycbcr import ycbcr
 
-KINDS = ("Vertical", "Horizontal", "45°", "135°", "No direction")
+KINDS = ("vertical", "horizontal", "45°", "135°", "non-directional")
 NO_EDGE = len(KINDS)
 GRID = 4
 BLOCKS = 1100
 THRESHOLD = 11
+
+# How the Inspect view draws each kind: the angles of its strokes, its sign and its color.
+STROKES = ((90,), (0,), (45,), (135,), (45, 135))
+SIGNS = ("|", "—", "/", "\\", "×")
+COLORS = np.array(
+    [(74, 163, 255), (255, 159, 64), (64, 200, 130), (240, 98, 170), (160, 165, 175)], np.uint8
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,15 @@ class EdgeHistogram(Histogram):
     def shares(self, picture: Picture) -> Floats:
         return code_shares(edge_kinds(picture), NO_EDGE + 1, GRID)[..., :NO_EDGE]
 
+    def panels(self, picture: Picture) -> tuple[Panel, ...]:
+        percent, unit = 100 * self.shares(picture).reshape(-1, NO_EDGE), "% of blocks"
+        parts, colors = "Five bins for each of 16 parts", np.tile(COLORS, (GRID * GRID, 1))
+        return (
+            _edge_map(picture),
+            BarsPanel("Kinds of edge", percent.mean(axis=0), "Direction", unit, COLORS, SIGNS),
+            BarsPanel("Edge histogram", percent.ravel(), parts, unit, colors),
+        )
+
 
 def block_side(height: int, width: int) -> int:
     """The even side that cuts a picture into about ``BLOCKS`` blocks."""
@@ -47,6 +65,18 @@ def edge_kinds(picture: Picture) -> Codes:
     kinds = np.empty((height // side, width // side), np.uint16)
     _classify(gray, side // 2, np.zeros((2 * len(kinds), width), np.int32), kinds)
     return kinds
+
+
+def _edge_map(picture: Picture) -> Panel:
+    kinds, side = edge_kinds(picture), block_side(*picture.rgb.shape[:2])
+    sketch = Sketch(picture)
+    sketch.grid(*(side * cell_borders(blocks, GRID) for blocks in kinds.shape))
+    for row, column in np.argwhere(kinds != NO_EDGE):
+        kind = kinds[row, column]
+        x, y, length = (column + 0.5) * side, (row + 0.5) * side, side / len(STROKES[kind])
+        for degrees in STROKES[kind]:
+            sketch.stroke(x, y, degrees, 0.9 * length, COLORS[kind])
+    return sketch.panel("The edge in each block")
 
 
 @kernel

@@ -40,7 +40,8 @@ class Histogram(Descriptor):
         shares = self.shares(picture).ravel()
         if self.scaling == "raw":
             return shares
-        return (np.sqrt(shares) * FULL_BIN + 0.5).astype(np.uint8)
+        roots: Array = np.sqrt(shares) * FULL_BIN + 0.5
+        return roots.astype(np.uint8)
 
     def vectors(self, rows: Array) -> Floats:
         """The bins as they are compared: the shares or their square roots, from 0 to 1."""

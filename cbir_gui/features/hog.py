@@ -1,5 +1,6 @@
 """The histogram of oriented gradients of Savoj and Shoushtarian 2019, section 3.1.4."""
 
+import colorsys
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,12 +10,16 @@ from cbir_gui.arrays import Array, Bytes, Floats, Indices
 from cbir_gui.errors import UsageError
 from cbir_gui.features.histograms import Histogram, cell_borders
 from cbir_gui.features.jit import kernel
+from cbir_gui.features.panels import BarsPanel, Panel
 from cbir_gui.features.picture import Picture
+from cbir_gui.features.sketch import Sketch
 from cbir_gui.features.ycbcr import ycbcr
 
 GRID = 4
 #: A difference of two bytes takes this many values.
 DIFFERENCES = 511
+#: The close-up of the Inspect view has this many glyphs along its longer side, of so many strokes.
+GLYPHS_ACROSS, GLYPH_BINS = 20, 9
 
 
 @dataclass(frozen=True)
@@ -38,20 +43,67 @@ class Hog(Histogram):
             raise UsageError(f"hog needs a whole number of bins from 2 to 180, not {self.bins!r}")
 
     def shares(self, picture: Picture) -> Floats:
-        votes = gradient_votes(picture, self.bins, GRID)
+        votes = gradient_votes(picture, self.bins, *_borders(picture, GRID, GRID))
         shares: Floats = votes / np.maximum(votes.sum(axis=2, keepdims=True), 1)
         return shares
 
+    def panels(self, picture: Picture) -> tuple[Panel, ...]:
+        shares, ys_and_xs = self.shares(picture), _borders(picture, GRID, GRID)
+        cells = _glyphs(picture, shares, *ys_and_xs)
+        cells.grid(*ys_and_xs)
+        height, width = picture.rgb.shape[:2]
+        side = max(height, width) // GLYPHS_ACROSS
+        fine = _borders(picture, height // side, width // side)
+        close = _glyphs(picture, gradient_votes(picture, GLYPH_BINS, *fine), *fine)
+        return (
+            close.panel("Outlines, close up"),
+            cells.panel(f"Outlines in the {GRID} × {GRID} cells"),
+            BarsPanel(
+                "Gradient directions",
+                100 * shares.mean(axis=(0, 1)),
+                "Clockwise from the horizontal",
+                "% of magnitude",
+                _direction_colors(self.bins),
+                ("30°", "90°", "150°"),
+            ),
+        )
 
-def gradient_votes(picture: Picture, bins: int, grid: int) -> Floats:
-    """The summed magnitude of central differences: ``grid`` × ``grid`` × ``bins``."""
+
+def gradient_votes(picture: Picture, bins: int, ys: Indices, xs: Indices) -> Floats:
+    """The summed magnitude of central differences: rows × columns × ``bins``."""
     gray = ycbcr(picture)[0]
-    height, width = gray.shape
-    ys, xs = cell_borders(height, grid, margin=1), cell_borders(width, grid, margin=1)
-    votes = np.zeros((grid, grid, bins), np.float32)
+    width = gray.shape[1]
+    votes = np.zeros((len(ys) - 1, len(xs) - 1, bins), np.float32)
     keys, magnitudes = np.empty(width, np.uint32), np.empty(width, np.float32)
     _vote(gray, _direction_bins(bins), ys, xs, keys, magnitudes, votes)
     return votes
+
+
+def _borders(picture: Picture, rows: int, columns: int) -> tuple[Indices, Indices]:
+    """The outermost pixels have no central difference, and are left out."""
+    height, width = picture.rgb.shape[:2]
+    return cell_borders(height, rows, margin=1), cell_borders(width, columns, margin=1)
+
+
+def _direction_colors(bins: int) -> Bytes:
+    hues = (np.arange(bins) + 0.5) / bins
+    return np.array([colorsys.hsv_to_rgb(hue, 0.6, 240) for hue in hues]).astype(np.uint8)
+
+
+def _glyphs(picture: Picture, votes: Floats, ys: Indices, xs: Indices) -> Sketch:
+    """A star in each cell. A stroke lies along its outline, which is across the gradient."""
+    sketch, bins = Sketch(picture), votes.shape[2]
+    colors, side = _direction_colors(bins), min(ys[1] - ys[0], xs[1] - xs[0])
+    strengths = np.minimum(votes / np.maximum(np.percentile(votes, 98), 1e-6), 1)
+    # The strongest are drawn last, on top.
+    for place in np.argsort(strengths, axis=None):
+        row, column, direction = np.unravel_index(place, votes.shape)
+        if strength := float(strengths[row, column, direction]):
+            x, y = (xs[column] + xs[column + 1]) / 2, (ys[row] + ys[row + 1]) / 2
+            degrees = 90 - 180 * (int(direction) + 0.5) / bins
+            color = *colors[direction], round(255 * strength**0.5)
+            sketch.stroke(x, y, degrees, 0.95 * side * strength**0.5, color)
+    return sketch
 
 
 @cache

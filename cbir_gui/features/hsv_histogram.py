@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
+from cbir_gui.features.color_histogram import ColorHistogram
 from cbir_gui.features.distances import read_only
-from cbir_gui.features.histograms import Codes, Histogram, code_shares
+from cbir_gui.features.histograms import Codes
 from cbir_gui.features.jit import kernel
 from cbir_gui.features.picture import Picture, once_per_picture
 
 HUES, SATURATIONS, VALUES = 16, 4, 4
-BINS = HUES * SATURATIONS * VALUES
 
 #: The share of its picture that a part is taken to cover. A typical crop covers less, but asking
 #: for too much of its colors costs its source little, and tells the other pictures apart.
@@ -19,16 +19,16 @@ PART_AREA = 0.25
 
 
 @dataclass(frozen=True)
-class HsvHistogram(Histogram):
+class HsvHistogram(ColorHistogram):
     """The share of pixels in each of 16 hues × 4 saturations × 4 values. Gray has hue 0."""
 
     name = "hsv-histogram"
     title = "Palette"
-    group = "color"
     term = "HSV histogram: how much of the picture has each hue, saturation and brightness."
+    colors = HUES * SATURATIONS * VALUES
 
-    def shares(self, picture: Picture) -> Floats:
-        return code_shares(hsv_codes(picture), BINS).ravel()
+    def codes(self, picture: Picture) -> Codes:
+        return hsv_codes(picture)
 
     def part_distances(self, part: Array, rows: Array, which: Indices) -> Floats:
         """How much of the part's color each picture lacks. Its other colors cost nothing."""

@@ -38,7 +38,7 @@ def _settle_bits(pixels: Array, window: Array, bits: Array, scratch: Array, out:
     trial, below = scratch[0], scratch[1]
     half = np.int8(len(window) // 2)
     center, last = window[len(window) // 2], window[-1]
-    total = len(pixels) - np.intp(last)
+    total = len(pixels) - int(np.intp(last))
     for first in range(0, total, CHUNK):
         start, count = np.uintp(first), np.uintp(min(CHUNK, total - first))
         for i in range(count):

@@ -11,9 +11,10 @@ from typing import ClassVar
 import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats
-from cbir_gui.features.histograms import Codes, Histogram, code_shares
+from cbir_gui.features.histograms import Codes, Histogram, cell_borders, code_shares
 from cbir_gui.features.jit import kernel, subroutine
 from cbir_gui.features.medians import median_filter
+from cbir_gui.features.panels import BarsPanel, ImagePanel, Panel
 from cbir_gui.features.picture import Picture, once_per_picture
 from cbir_gui.features.ycbcr import ycbcr
 
@@ -28,6 +29,14 @@ MARGIN = RADII[-1] + RADII[-1] // 2
 #: Bilinear weights are whole 32nds: ties are exact, and the sum of a ring fits in 16 bits.
 UNIT = 32
 CHUNK = 1024
+
+#: The Inspect view's color for each NI pattern: from a bright spot, through edges, to a dark one.
+PATTERN_COLORS = np.array(
+    [
+        *((253, 231, 150), (250, 190, 100), (240, 140, 80), (215, 95, 95), (165, 70, 125)),
+        *((110, 70, 160), (60, 95, 180), (50, 145, 195), (120, 205, 215), (70, 70, 78)),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,23 @@ class Mrelbp(Histogram):
     def shares(self, picture: Picture) -> Floats:
         planes = mrelbp_codes(picture)
         return np.stack([code_shares(codes, BINS, self.grid, MARGIN) for codes in planes], axis=2)
+
+    def panels(self, picture: Picture) -> tuple[Panel, ...]:
+        middle = self.grid // 2
+        roots = np.sqrt(self.shares(picture)[middle, middle]).ravel()
+        title = "Histogram of the middle block" if middle else "Joint histograms"
+        return (
+            *map(self._code_image, RADII, mrelbp_codes(picture)),
+            BarsPanel(title, roots, "Radius", "√share", labels=tuple(map(str, RADII))),
+        )
+
+    def _code_image(self, radius: int, codes: Codes) -> Panel:
+        """NI gives a pixel its hue, and CI its brightness."""
+        ci, ni = np.divmod(codes[MARGIN:-MARGIN, MARGIN:-MARGIN] // PATTERNS, PATTERNS)
+        pixels = (PATTERN_COLORS[ni] * (0.6 + 0.4 * ci[..., None])).astype(np.uint8)
+        ys, xs = (cell_borders(side, self.grid)[1:-1] for side in ci.shape)
+        pixels[ys] = pixels[:, xs] = 255
+        return ImagePanel(f"Patterns at radius {radius}", pixels)
 
 
 @dataclass(frozen=True)

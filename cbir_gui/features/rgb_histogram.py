@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cbir_gui.arrays import Bytes, Floats
-from cbir_gui.features.histograms import Codes, Histogram, code_shares
+from cbir_gui.arrays import Bytes
+from cbir_gui.features.color_histogram import ColorHistogram
+from cbir_gui.features.histograms import Codes
 from cbir_gui.features.jit import kernel
 from cbir_gui.features.picture import Picture
 
@@ -14,23 +15,19 @@ STEP = 256 // LEVELS
 
 
 @dataclass(frozen=True)
-class RgbHistogram(Histogram):
+class RgbHistogram(ColorHistogram):
     """The share of pixels in each of 8 × 8 × 8 boxes of the RGB cube. The paper gives no size."""
 
     name = "rgb-histogram"
     title = "RGB colors"
-    group = "color"
     term = "RGB histogram: how much of the picture has each of 512 colors."
+    colors = LEVELS**3
 
-    def shares(self, picture: Picture) -> Floats:
-        return code_shares(rgb_codes(picture), LEVELS**3).ravel()
-
-
-def rgb_codes(picture: Picture) -> Codes:
-    """Each pixel's bin. Blue varies fastest, and red slowest."""
-    codes = np.empty(picture.rgb.shape[:2], np.uint16)
-    _quantize(picture.rgb.ravel(), codes.ravel())
-    return codes
+    def codes(self, picture: Picture) -> Codes:
+        """Blue varies fastest, and red slowest."""
+        codes = np.empty(picture.rgb.shape[:2], np.uint16)
+        _quantize(picture.rgb.ravel(), codes.ravel())
+        return codes
 
 
 @kernel

@@ -16,6 +16,7 @@ from cbir_gui.features.hog import Hog
 from cbir_gui.features.hsv_histogram import HsvHistogram, hsv_codes
 from cbir_gui.features.medians import median_filter
 from cbir_gui.features.mrelbp import Mrelbp, MrelbpBlocks
+from cbir_gui.features.panels import ImagePanel
 from cbir_gui.features.picture import Picture
 from cbir_gui.features.rgb_histogram import RgbHistogram
 from cbir_gui.features.ycbcr import ycbcr
@@ -116,7 +117,7 @@ def test_colors_on_the_borders_of_hsv_bins():
 
 
 @pytest.mark.parametrize(
-    ("degrees", "kind"), [(0, "Vertical"), (90, "Horizontal"), (45, "45°"), (135, "135°")]
+    ("degrees", "kind"), [(0, "vertical"), (90, "horizontal"), (45, "45°"), (135, "135°")]
 )
 def test_stripes_have_the_edge_that_they_show(degrees, kind):
     assert KINDS[EdgeHistogram().shares(stripes(degrees)).sum(axis=(0, 1)).argmax()] == kind
@@ -148,3 +149,39 @@ def test_an_unknown_scaling_is_refused(descriptor):
 def test_impossible_numbers_of_directions_are_refused(bins):
     with pytest.raises(UsageError, match="bins"):
         Hog(bins=bins)
+
+
+@pytest.mark.parametrize("descriptor", REFERENCES, ids=repr)
+@pytest.mark.parametrize("kind", ["black", "1x1", "900x1"])
+def test_any_picture_can_be_inspected(descriptor, kind):
+    pairs = descriptor.inspect(Picture(PICTURES[kind]), Picture(PICTURES["scene"]))
+    assert pairs
+    for panel in (panel for pair in pairs for panel in (pair.query, pair.hit)):
+        if isinstance(panel, ImagePanel):
+            assert panel.pixels.dtype == np.uint8
+            assert panel.pixels.shape[2] == 3
+        else:
+            assert np.isfinite(panel.values).all()
+            assert panel.colors is None or panel.colors.shape == (len(panel.values), 3)
+
+
+@pytest.mark.parametrize("descriptor", [RgbHistogram(), HsvHistogram()], ids=repr)
+def test_color_bars_of_a_query_and_a_hit_line_up(descriptor):
+    red, blue = (200, 30, 30), (20, 40, 220)
+    query, hit = np.full((2, 64, 64, 3), red, np.uint8)
+    hit[:16] = blue
+    images, bars = descriptor.inspect(Picture(query), Picture(hit))
+    assert_array_equal(images.hit.pixels, hit)
+    assert_array_equal(bars.query.colors, bars.hit.colors)
+    heights = zip(bars.hit.colors.tolist(), bars.hit.values, strict=True)
+    assert {tuple(color): height for color, height in heights if height} == {red: 75, blue: 25}
+
+
+@pytest.mark.parametrize("descriptor", [EdgeHistogram(), Hog()], ids=repr)
+@pytest.mark.parametrize("degrees", [45, 135])
+def test_strokes_are_drawn_along_the_stripes(descriptor, degrees):
+    drawn = descriptor.panels(stripes(degrees))[0].pixels
+    ink = np.ptp(drawn, axis=2).astype(float)  # The picture underneath is gray.
+    along_rising = np.abs(ink[1:, :-1] - ink[:-1, 1:]).sum()
+    along_falling = np.abs(ink[1:, 1:] - ink[:-1, :-1]).sum()
+    assert (along_rising < along_falling) == (degrees == 45)
