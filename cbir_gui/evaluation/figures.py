@@ -11,6 +11,7 @@ from cbir_gui.evaluation.plots.curves import AlongClassPlot, Curve, CurvePlot, G
 from cbir_gui.evaluation.plots.plot import Pen, shortened
 from cbir_gui.evaluation.scores import CUTOFFS, RECALL_LEVELS
 from cbir_gui.evaluation.significance import ALPHA, class_tests
+from cbir_gui.evaluation.sweep import sweep_settings
 from cbir_gui.features.registry import color_of
 
 # The first fusion is drawn in ink. These, for the others, are apart from the descriptors' colors.
@@ -125,10 +126,11 @@ def gain_plot(report: Report, baseline: Run, other: Run) -> GainPlot:
 
 
 def sweep_plot(report: Report) -> CurvePlot:
-    first, second = report.sweep[0].preset.weights
+    preset = report.sweep[0].preset
+    first, second = preset.weights
     return CurvePlot(
         f"Weight sweep from {first} to {second}",
-        f"At 0 only {first} counts, and at 1 only {second}.",
+        f"At 0 only {first} counts, and at 1 only {second}. {sweep_settings(preset)}",
         np.array([run.preset.weights[second] for run in report.sweep]),
         [
             Curve(Pen("P@10", 0), np.array([run.precision[10] for run in report.sweep])),

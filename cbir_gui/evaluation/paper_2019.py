@@ -11,6 +11,7 @@ from cbir_gui.evaluation.classification import (
     TOGETHER,
     ClassifierTable,
     classifier_table,
+    cross_validate,
 )
 from cbir_gui.evaluation.plots.pictures import PanelsPlot
 from cbir_gui.evaluation.reproduction import (
@@ -56,22 +57,18 @@ def reproduce(
         figures = []
         notes.append(f"Figures 2 to 4 cannot be made. {error}")
 
-    def measure(holdout: bool) -> Measured:
-        way = "Repeated splits" if holdout else "Five folds"
-        return [
-            classifier_table(
-                snapshot, preset, labels, holdout=holdout, progress=_staged(progress, way, variant)
-            )
-            for variant, preset in zip((AS_WRITTEN, OURS), presets(), strict=True)
-        ]
-
-    measured = {"folds": measure(False), "repeated splits": measure(True)}
+    folds, splits = [], []
+    for variant, preset in zip((AS_WRITTEN, OURS), presets(), strict=True):
+        staged = _staged(progress, f"Five folds, {variant.lower()}")
+        folds.append(classifier_table(snapshot, preset, labels, progress=staged))
+        splits.append(_by_splits(snapshot, preset, labels, variant, progress))
     sections = [
-        single(f"Table {number}", *_alone_tables(number, each, measured if each is dataset else {}))
+        single(f"Table {number}", _alone_table(number, each, folds if each is dataset else ()))
         for number, each in enumerate(text.DATASETS, 1)
     ]
+    together = _together_table("folds", dataset, folds), _together_table("splits", dataset, splits)
     sections += [
-        single("Table 4", *(_together_table(way, dataset, m) for way, m in measured.items())),
+        single("Table 4", *together),
         *figures,
         single("Departures", text.DEPARTURES, text.CHOICES),
     ]
@@ -100,32 +97,38 @@ def _comparability(dataset: text.Dataset, labels: Labels) -> list[str]:
     ]
 
 
-def _staged(progress: OnProgress, way: str, variant: str) -> OnProgress:
-    stage = f"{way}, {variant.lower()}"
+def _staged(progress: OnProgress, stage: str) -> OnProgress:
     return lambda step: progress(Progress(stage, step.done, step.total))
 
 
-def _alone_tables(number: int, dataset: text.Dataset, measured: dict[str, Measured]) -> list[Table]:
-    title = f"Table {number}. Accuracy of each descriptor, %"
-    header = ("Descriptor", "Classifier", *COLUMNS)
+def _by_splits(
+    snapshot: Snapshot, preset: Preset, labels: Labels, variant: str, progress: OnProgress
+) -> ClassifierTable:
+    """All descriptors together, by the paper's own split. Each alone would take twice as long."""
+    results = {}
+    for name in PAPER_CLASSIFIERS:
+        staged = _staged(progress, f"{TITLES[name]} on repeated splits, {variant.lower()}")
+        results[name] = cross_validate(
+            snapshot, preset, labels, name, holdout=True, progress=staged
+        )
+    return ClassifierTable({TOGETHER: results}, results[name].protocol)
 
-    def rows(tables: Measured) -> list[Sequence[Cell]]:
-        return [
-            (name, *row)
-            for name, figures in dataset.alone.items()
-            for row in _rows(figures, tables, name)
-        ]
 
-    if not measured:
+def _alone_table(number: int, dataset: text.Dataset, tables: Measured) -> Table:
+    rows = [
+        (name, *row)
+        for name, figures in dataset.alone.items()
+        for row in _rows(figures, tables, name)
+    ]
+    if tables:
+        note = f"{_note(dataset, tables)} cbir classify --table --holdout gives it by splits."
+    else:
         note = (
             f"This table cannot be made here: it needs the paper's {dataset.name}, "
             f"{dataset.classes} classes of 100 images. Reproduce on that collection to fill it."
         )
-        return [Table(f"{title}, on {dataset.name}", header, rows(()), note, grouped=True)]
-    return [
-        Table(f"{title}, by {way}", header, rows(tables), _note(dataset, tables), grouped=True)
-        for way, tables in measured.items()
-    ]
+    title = f"Table {number}. Accuracy of each descriptor, %"
+    return Table(title, ("Descriptor", "Classifier", *COLUMNS), rows, note, grouped=True)
 
 
 def _together_table(way: str, dataset: text.Dataset, tables: Measured) -> Table:

@@ -93,12 +93,12 @@ DEPARTURES = Table(
 
 CHOICES = Table(
     "Our choices where the paper is silent",
-    ("Question", "Our choice, in both columns"),
+    ("Question", "Our choice"),
     [
         (
             "Which images are tested?",
             "Its 950 training images imply a test on 50, good to about ±10 points. "
-            "We test every image once: by five folds, and by twenty such splits.",
+            "We test every image once: by five folds, and in Table 4 also by twenty such splits.",
         ),
         ("What is PCA fitted on?", "The training images alone."),
         (

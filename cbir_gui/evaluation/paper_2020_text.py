@@ -67,7 +67,7 @@ DEPARTURES = Table(
         (
             "Eigenvectors",
             "Of the whole affinity matrix",
-            "Nyström's approximation from a few landmark blocks, which is far faster",
+            "Nyström's approximation from 32 landmark blocks, which is far faster",
             'clusterer = "dense"',
         ),
         ("Centroids", "Real numbers", "Rounded and clipped to bytes", 'centroids = "float"'),
@@ -77,17 +77,22 @@ DEPARTURES = Table(
 
 CHOICES = Table(
     "Our choices where the paper is silent",
-    ("Question", "Our choice, in both columns"),
+    ("Question", "Our choice"),
     [
         ("Does a query count as its own hit?", "No. Every image is a query, and is left out."),
         ("Which YCbCr?", "BT.601 in studio range, as MATLAB's rgb2ycbcr gives it."),
-        ("Which LBP neighbors?", "The 3 × 3 square, with no interpolation."),
-        ("What is σ?", "As written, {sigma:g}: the parameter sigma."),
+        ("Which LBP neighbors?", "The 3 × 3 square. Beyond the border, pixels repeat."),
+        ("Are histograms normalized?", "The global ones are shares. Those of blocks are counts."),
+        ("What if a side is no multiple of 8?", "The remaining pixels are in no block."),
+        ("Which standard deviation?", "Over n − 1, as in MATLAB."),
+        ("Which eigenvalues?", "The largest, as in Ng, Jordan and Weiss: never negative ones."),
+        ("What is σ?", "{sigma:g}, so that 2σ² is about the median distance between DCT blocks."),
         (
             "How is K found by MDL?",
             "By merging a full-covariance Gaussian mixture of the 12 DCT values, "
             "from 16 components down.",
         ),
+        ("How is k-means run?", "Once, for six steps, from a seeded k-means++ start."),
         ("What stands for a cluster?", "The mean of its blocks' vectors."),
         (
             "How are two sets of centroids compared?",

@@ -17,3 +17,8 @@ def sweep_steps(preset: Preset, first: str, second: str) -> tuple[Preset, ...]:
         base.with_weights({first: (STEPS - step) / STEPS, second: step / STEPS})
         for step in range(STEPS + 1)
     )
+
+
+def sweep_settings(step: Preset) -> str:
+    """What a sweep took over from its preset, without which its ends could be misread."""
+    return f"Normalized by {step.normalization}, and {'' if step.rerank else 'not '}re-ranked."

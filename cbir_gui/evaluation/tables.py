@@ -8,6 +8,7 @@ from cbir_gui.evaluation.link import Link
 from cbir_gui.evaluation.mistakes import class_name, confusions, found_classes, worst_queries
 from cbir_gui.evaluation.scores import CUTOFFS, Means
 from cbir_gui.evaluation.significance import ALPHA, class_tests, paired_tests
+from cbir_gui.evaluation.sweep import sweep_settings
 from cbir_gui.evaluation.table import Cell, Table, mark_best, p_value, signed
 
 PRECISIONS = tuple(f"P@{k}" for k in CUTOFFS)
@@ -162,6 +163,7 @@ def sweep_table(report: Report) -> Table:
             (*run.preset.weights.values(), *scores)
             for run, *scores in zip(report.sweep, *columns, strict=True)
         ],
+        f"{sweep_settings(report.sweep[0].preset)} "
         "The best weights were picked on these very queries, so their scores are optimistic. "
         "Tuning gives a held-out figure.",
     )

@@ -78,5 +78,5 @@ def test_reproduce_prints_three_columns(tmp_path, capsys):
 
     lines = capsys.readouterr().out.splitlines()
     header = lines[lines.index("Table 4. Score-level fusion") + 1]
-    assert header.split() == ["Method", "Top", "Published", "As", "written", "With", "our", "departures"]
+    assert " ".join(header.split()) == "Method Top Published As written With our departures"
     assert any("The published column is for WANG" in line for line in lines)

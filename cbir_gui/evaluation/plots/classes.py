@@ -42,7 +42,10 @@ class ClassPlot(Plot):
     def draw(self, figure: "Figure", theme: Theme) -> Sequence[Targets]:
         axes = figure.add_subplot(xlim=SCORE_LIMITS, xlabel="P@10")
         rows = _name_rows(axes, self.labels)
-        axes.grid()
+        axes.grid(axis="x")
+        axes.tick_params(axis="y", length=0)
+        for row in rows[::2]:
+            axes.axhspan(row - 0.5, row + 0.5, color=theme.grid, alpha=0.4, linewidth=0, zorder=0)
         count = len(self.curves)
         handles, targets = [], []
         for number, (curve, worst) in enumerate(zip(self.curves, self.worst, strict=True)):
@@ -140,7 +143,7 @@ class ConfusionPlot(Plot):
         axes.tick_params(length=0, labelsize=size)
         axes.spines[:].set_visible(False)
         if roomy:
-            for row, column in np.argwhere(self.shares >= 0.005):
+            for row, column in np.argwhere((100 * self.shares).round() > 0):
                 share = self.shares[row, column]
                 color = theme.paper if share > 0.55 else theme.ink
                 axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", color=color)
