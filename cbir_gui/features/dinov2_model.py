@@ -140,10 +140,11 @@ def _load(file: Path) -> Any:
         return open_session(file.read_bytes())
     except FileNotFoundError:
         raise ModelMissingError(
-            f"dinov2 needs its model ({MODEL_BYTES / 1e6:.0f} MB), which is not installed."
+            f"dinov2 needs its model. Install it with: cbir model (a {MODEL_BYTES / 1e6:.0f} MB "
+            "download), or cbir model --from FOLDER."
         ) from None
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise CbirError(f"Cannot load the model {file}. Delete it and install it again.") from error
+        raise CbirError(f"Cannot load the model {file}. Delete it, then run: cbir model") from error
 
 
 def _is_published(weights: bytes) -> bool:
