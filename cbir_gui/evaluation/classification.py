@@ -11,7 +11,7 @@ from cbir_gui.evaluation.table import Table, mark_best
 from cbir_gui.images.labels import Labels
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.retrieval.classifiers import TITLES
-from cbir_gui.retrieval.classify import classifier_of, nearest_clusters
+from cbir_gui.retrieval.classify import NEIGHBORHOOD, classifier_of, nearest_clusters
 from cbir_gui.retrieval.presets import Preset
 from cbir_gui.retrieval.training import FOLDS, Model, TrainingSet, concatenate
 from cbir_gui.store.snapshot import Snapshot
@@ -74,7 +74,7 @@ class ClassifierTable:
     def table(self) -> Table:
         header = ["Descriptor", *(TITLES[name] for name in self.results[TOGETHER])]
         rows = [
-            [name, *mark_best([result.accuracy for result in row.values()])]
+            (name, *mark_best([result.accuracy for result in row.values()]))
             for name, row in self.results.items()
         ]
         return Table("Accuracy of each descriptor", header, rows, self.protocol)
@@ -197,7 +197,8 @@ def _test(
     for label in np.unique(predicted):
         progress(Progress("Clustering"))
         asking = predicted == label
-        clusters = nearest_clusters(points[~test & (classes == label)], queries[asking])
+        members = np.flatnonzero(~test & (classes == label))[:NEIGHBORHOOD]
+        clusters = nearest_clusters(points[members], queries[asking])
         returned[asking] = [len(cluster) for cluster in clusters]
     return predicted, returned
 

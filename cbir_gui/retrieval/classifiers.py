@@ -26,10 +26,10 @@ TITLES = {
     "logistic": "Logistic regression",
 }
 TREES = 500
-SVM_C = 3.0
-LOGISTIC_C = 100.0
+SVM_C = 1.0
+LOGISTIC_C = 50.0
 
-# Margins and distances become confidences at the rates that best fit held-out images.
+# Margins and distances become confidences at rates that roughly match held-out accuracy.
 _MARGIN_RATE = 4.0
 _DISTANCE_RATE = 20.0
 
@@ -54,9 +54,15 @@ def _svm(points: Floats, classes: Indices, tick: Tick) -> Classifier:
 
 
 def _logistic(points: Floats, classes: Indices, tick: Tick) -> Classifier:
-    """Multinomial, with scikit-learn's objective; its own solver cannot be stopped."""
+    """Multinomial, with scikit-learn's objective; its own solver cannot be stopped.
+
+    Components are whitened halfway first, or the penalty would silence all the small ones.
+    """
     from scipy.optimize import minimize
 
+    spreads = points.std(axis=0)
+    gains = (spreads > 0) / np.sqrt(spreads * spreads.sum() + 1e-12)
+    points = points * gains
     count, size = points.shape
     own = np.arange(count), classes
 
@@ -73,7 +79,7 @@ def _logistic(points: Floats, classes: Indices, tick: Tick) -> Classifier:
     start = np.zeros((size + 1) * (classes.max() + 1))
     options = {"maxiter": 300, "gtol": 1e-5}
     found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
-    return partial(_linear, found.x.reshape(size + 1, -1))
+    return partial(_linear, found.x.reshape(size + 1, -1) * np.append(gains, 1)[:, None])
 
 
 def _nearest(points: Floats, classes: Indices, tick: Tick) -> Classifier:

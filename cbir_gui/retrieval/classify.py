@@ -1,12 +1,12 @@
 """Classify, then cluster: the retrieval of Savoj and Shoushtarian 2019, sections 3.2 to 3.4."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cbir_gui.arrays import Array, Floats, Indices
-from cbir_gui.features.kmeans import kmeans
+from cbir_gui.features.kmeans import LARGEST_K, kmeans
 from cbir_gui.images.labels import Labels
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.retrieval.fusion import score
@@ -21,6 +21,7 @@ CLUSTER_SIZE = 20
 #: Of a larger class, only this many images around the query are clustered.
 NEIGHBORHOOD = 1000
 RUNNERS_UP = 3
+STEPS = 15
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def classifier_of(preset: Preset, chosen: str | None = None) -> str:
 
 def nearest_clusters(points: Floats, queries: Floats) -> list[Indices]:
     """Cluster ``points`` by k-means, and give each query the cluster with the nearest center."""
-    found = kmeans(points.T, max(1, round(len(points) / CLUSTER_SIZE)))
+    found = kmeans(points.T, max(1, min(round(len(points) / CLUSTER_SIZE), LARGEST_K)), STEPS)
     clusters = [np.flatnonzero(found == cluster) for cluster in np.unique(found)]
     centers = np.array([points[cluster].mean(axis=0) for cluster in clusters])
     nearest = ((centers**2).sum(axis=1) - 2 * queries @ centers.T).argmin(axis=1)
@@ -124,7 +125,9 @@ class ClassFinder:
         return self._models[fold]
 
 
-def _place(features: Features, bases: list[Floats], rows: list[Array | None], count: int) -> Floats:
+def _place(
+    features: Features, bases: list[Floats], rows: Sequence[Array | None], count: int
+) -> Floats:
     """Feature vectors from each descriptor's rows. One that is missing stands at its mean."""
     points = np.zeros((count, features.points.shape[1]), np.float32)
     start = 0

@@ -4,15 +4,19 @@ A mirror changes only the signs of a picture's DCT coefficients, and a quarter t
 (u, v) with (v, u). So a hash of their magnitudes is the same in all eight orientations, and
 sorting by it brings copies together. Neighbors in that order are linked if the signed
 coefficients also agree in some orientation.
+
+The hash cannot tell hundreds of screenshots of one window apart, so pictures in such a crowd are
+also linked to their nearest, by comparing them directly in blocks of bounded size.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices, Mask
-from cbir_gui.features.fingerprint import SIDE, luma
+from cbir_gui.features.fingerprint import SIDE, luma, orientations, standardized
 from cbir_gui.progress import OnProgress, Progress
 
 FREQUENCIES = 8
@@ -23,6 +27,10 @@ WINDOW = 4
 #: Hashes of copies differ in about 5 of their 512 bits, and those of other pictures in about 190.
 MOST_BITS = 80
 LEAST_COSINE = 0.9
+#: A picture with this many links may have had no room in its windows for its own copy.
+CROWDED = 2 * WINDOW
+CROWD_BLOCK = 4096
+NEAREST = 2
 
 STAGE = "Finding duplicates"
 _UNIT = 127
@@ -67,12 +75,28 @@ def find_candidates(rows: Bytes, slots: Indices, progress: OnProgress) -> Candid
             progress(Progress(STAGE, count + (table * count + start) // (2 * WORDS), 3 * count))
             first, second = _near_pairs(order[start : start + _SORTED_CHUNK + WINDOW], hashes)
             alike = _alike(spectra[first], spectra[second])
-            found.append((np.minimum(first, second) * count + np.maximum(first, second))[alike])
-        links = np.sort(np.concatenate(found))
-        links = links[np.diff(links, prepend=-1) > 0]
-    first, second = np.divmod(links, count)
-    links = np.sort(np.concatenate([links, second * count + first]))
+            found.append(_links(first[alike], second[alike], count))
+        links = _merged(found)
+
+    crowd = order[np.bincount(links // count, minlength=count)[order] >= CROWDED]
+    found = [links]
+    for block in np.array_split(crowd, len(crowd) // CROWD_BLOCK + 1):
+        for first, second in _nearest_pairs(rows[slots[block]]):
+            progress(Progress(STAGE, 2 * count, 3 * count))
+            found.append(_links(block[first], block[second], count))
+    links = _merged(found)
     return Candidates(np.searchsorted(links, np.arange(count + 1) * count), links % count)
+
+
+def _links(first: Indices, second: Indices, count: int) -> Array:
+    """Pairs in both directions, each as one number, so that sorting makes a graph of them."""
+    return np.concatenate([first * count + second, second * count + first])
+
+
+def _merged(parts: list[Array]) -> Array:
+    links = np.sort(np.concatenate(parts))
+    distinct: Array = links[np.diff(links, prepend=-1) > 0]
+    return distinct
 
 
 def _spectra(fingerprints: Bytes) -> Floats:
@@ -121,3 +145,16 @@ def _alike(left: Array, right: Array) -> Mask:
     cosines = [mirrors @ (left * side).reshape(-1, len(u)).T for side in (right, right.mT)]
     alike: Mask = np.max(cosines, axis=(0, 1)) > LEAST_COSINE * _UNIT**2
     return alike
+
+
+def _nearest_pairs(fingerprints: Bytes) -> Iterator[tuple[Indices, Indices]]:
+    """Each picture with the ``NEAREST`` that correlate best with it at a third of the size."""
+    count, side = len(fingerprints), SIDE // 3
+    if count <= NEAREST:
+        return
+    small = luma(fingerprints).reshape(count, side, 3, side, 3).mean((2, 4), dtype=np.float32)
+    others = standardized(small).T
+    for some in np.array_split(np.arange(count), count // 128 + 1):
+        scores = (standardized(orientations(small[some])) @ others).max(axis=0)
+        scores[np.arange(len(some)), some] = -np.inf
+        yield some.repeat(NEAREST), np.argpartition(-scores, NEAREST)[:, :NEAREST].ravel()

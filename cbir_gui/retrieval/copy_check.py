@@ -8,7 +8,7 @@ what resizing and compression can explain.
 import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Mask
-from cbir_gui.features.fingerprint import SIDE, chroma, luma
+from cbir_gui.features.fingerprint import SIDE, chroma, luma, orientations, standardized
 
 LEAST_CORRELATION = 0.95
 #: Of what varies within windows, so that a shared layout or gradient does not count.
@@ -24,12 +24,12 @@ def are_copies(original: Bytes, others: Bytes, short_sides: Array) -> Mask:
 
     ``short_sides`` is, for each pair, the shortest side of either file in pixels.
     """
-    ours, theirs = _orientations(luma(original[None])[0]), luma(others).astype(np.float32)
-    correlations = _standardized(theirs) @ _standardized(ours).T / SIDE**2
+    ours, theirs = orientations(luma(original[None])[0]), luma(others).astype(np.float32)
+    correlations = standardized(theirs) @ standardized(ours).T / SIDE**2
     same: Mask = correlations.max(axis=1) > LEAST_CORRELATION
     if same.any():
         turns = correlations[same].argmax(axis=1)
-        colors = _orientations(chroma(original[None])[0])[turns], chroma(others[same])
+        colors = orientations(chroma(original[None])[0])[turns], chroma(others[same])
         coarseness = np.minimum(SIDE / short_sides[same], 1)
         floor = 0.7 + 4 * coarseness + 0.2 * _root_mean_square(colors[0] - colors[1])
         slope = 0.04 + 0.3 * coarseness
@@ -73,7 +73,7 @@ def _agree(sources: Floats, targets: Floats, floor: Array, slope: Array) -> Mask
 
 def _toned(sources: Floats, targets: Floats) -> Floats:
     """Each source under the cubic tone curve that brings it closest to its target."""
-    x = _standardized(sources).astype(np.float64)
+    x = standardized(sources).astype(np.float64)
     powers = np.stack([np.ones_like(x), x, x * x, x * x * x], axis=1)
     # The ridge is for pictures of only two or three tones.
     normal = powers @ powers.mT + 1e-3 * np.eye(4)
@@ -104,20 +104,7 @@ def _hue_change(ours: Floats, theirs: Bytes) -> Floats:
     return change
 
 
-def _orientations(planes: Bytes) -> Floats:
-    """The eight turns and mirror images of the last two axes."""
-    flips = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
-    return np.array([s[..., ::y, ::x] for s in (planes, planes.mT) for y, x in flips], np.float32)
-
-
 def _root_mean_square(planes: Floats) -> Floats:
     flat = planes.reshape(len(planes), -1)
     roots: Floats = np.sqrt(np.vecdot(flat, flat) / flat.shape[1])
     return roots
-
-
-def _standardized(planes: Floats) -> Floats:
-    flat = planes.reshape(len(planes), -1)
-    flat = flat - flat.mean(axis=1, keepdims=True)
-    standardized: Floats = flat / (_root_mean_square(flat)[:, None] + 1e-3)
-    return standardized

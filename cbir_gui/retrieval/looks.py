@@ -3,7 +3,7 @@
 import numpy as np
 
 from cbir_gui.arrays import Floats, Indices
-from cbir_gui.features.kmeans import kmeans
+from cbir_gui.features.kmeans import LARGEST_K, kmeans
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.retrieval.presets import Part, Preset
 from cbir_gui.retrieval.projection import ANCHORS, Space, shares_of_variance
@@ -15,6 +15,7 @@ MOST_GROUPS = 300
 SAMPLE_PER_GROUP = 40
 COMPONENTS = 24
 DIMENSIONS = 32
+STEPS = 15
 
 _CHUNK = 1024
 _STAGE = "Grouping by look"
@@ -101,9 +102,17 @@ def _centers(points: Floats, count: int) -> Floats:
     """k-means centers, in an order that takes small steps from each to the next."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
-    found = kmeans(points.T, min(count, len(points)))
-    centers = np.array([points[found == group].mean(axis=0) for group in np.unique(found)])
+    # One run of k-means makes too few groups for a large collection, so it is run in two levels.
+    groups = []
+    for part in _clusters(points, -(-2 * count // LARGEST_K)):
+        groups += _clusters(part, round(count * len(part) / len(points)))
+    centers = np.array([group.mean(axis=0) for group in groups])
     if len(centers) < 3:
         return centers
     ordered: Floats = centers[leaves_list(linkage(centers, "ward", optimal_ordering=True))]
     return ordered
+
+
+def _clusters(points: Floats, count: int) -> list[Floats]:
+    found = kmeans(points.T, max(1, min(count, len(points), LARGEST_K)), STEPS)
+    return [points[found == cluster] for cluster in np.unique(found)]

@@ -101,7 +101,8 @@ def shares_of_variance(weights: Array, variances: Array) -> Floats:
     shares = np.divide(
         weights / weights.sum(), variances, np.zeros(len(weights)), where=weights > 0
     )
-    return np.sqrt(shares).astype(np.float32)
+    factors: Floats = np.sqrt(shares).astype(np.float32)
+    return factors
 
 
 def _leading(scatter: Floats, count: int) -> tuple[Floats, Floats]:

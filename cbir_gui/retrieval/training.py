@@ -18,7 +18,7 @@ FOLDS = 5
 #: Larger collections are sampled evenly from their classes, which bounds time and memory.
 MOST_IMAGES = 10_000
 MOST_CLASSES = 1000
-COMPONENTS = 64
+COMPONENTS = 128
 #: What the paper keeps of MRELBP.
 COMPONENTS_AS_WRITTEN = 898
 

@@ -8,6 +8,7 @@ from cbir_gui import Collection
 from cbir_gui.errors import UsageError
 from cbir_gui.evaluation.classification import TOGETHER, classifier_table, cross_validate
 from cbir_gui.progress import Stopped
+from cbir_gui.retrieval import classifiers
 from cbir_gui.retrieval.classify import ClassFinder
 from cbir_gui.retrieval.presets import CLASSIFIERS, load_preset
 from cbir_gui.retrieval.query import Example
@@ -77,7 +78,8 @@ def test_many_classes_are_listed_rather_than_crossed(problem):
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
-def test_files_that_all_look_the_same_give_chance(tmp_path, classifier):
+def test_files_that_all_look_the_same_give_chance(tmp_path, classifier, monkeypatch):
+    monkeypatch.setattr(classifiers, "TREES", 20)
     for number in range(4):
         (folder := tmp_path / "pictures" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (64, 64), "gray").save(folder / f"{number}.png", dpi=(number + 1, 1))

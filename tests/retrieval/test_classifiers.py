@@ -45,7 +45,10 @@ def test_predictions_are_those_of_scikit_learn(name, reference, problem):
     ],
 )
 def test_confidences_are_those_of_scikit_learn(name, reference, tolerance, problem):
-    expected = reference.fit(*problem[:2]).predict_proba(problem[2])
+    points, classes, queries = problem
+    spreads = points.std(axis=0)
+    scale = np.sqrt(spreads * spreads.sum()) if name == "logistic" else 1
+    expected = reference.fit(points / scale, classes).predict_proba(queries / scale)
     np.testing.assert_allclose(confidences(name, problem), expected, atol=tolerance)
 
 

@@ -8,7 +8,7 @@ from cbir_gui import Collection
 from cbir_gui.features.fingerprint import Fingerprint
 from cbir_gui.features.picture import Picture
 from cbir_gui.progress import Stopped, unwatched
-from cbir_gui.retrieval.copy_candidates import WINDOW, WORDS, find_candidates
+from cbir_gui.retrieval.copy_candidates import NEAREST, WINDOW, WORDS, find_candidates
 from cbir_gui.retrieval.duplicates import fold_copies
 from tests import lookalikes
 from tests.benchmarks.planted_copies import measure
@@ -80,6 +80,21 @@ def test_text_is_still_grouped_with_its_smaller_jpeg(tmp_path, make):
     assert groups_in(tmp_path) == [["0.png", "0.jpg"]]
 
 
+def test_a_copy_is_found_in_a_crowd_of_screenshots_of_one_window(tmp_path):
+    random, window = np.random.default_rng(0), lookalikes.screenshot(0, lines=0).reduce(4)
+    expected = []
+    for number in range(120):
+        window.paste(
+            Image.fromarray(random.integers(140, 256, (5, 30), np.uint8)).resize((150, 25), 0),
+            (70, 25),
+        )
+        save(tmp_path, {f"{number}.png": window})
+        if number % 12 == 0:
+            save(tmp_path, {f"{number}.jpg": window.rotate(90, expand=True)})
+            expected.append([f"{number}.jpg", f"{number}.png"])
+    assert sorted(map(sorted, groups_in(tmp_path))) == sorted(expected)
+
+
 def test_a_slow_pan_does_not_chain(tmp_path):
     wide = photo(0, (240, 160)).resize((720, 480), Image.Resampling.BICUBIC)
     save(tmp_path, {f"{x}.bmp": wide.crop((x, 0, x + 640, 480)) for x in range(50)})
@@ -94,7 +109,7 @@ def test_hundreds_of_near_copies_make_one_group_from_few_links(tmp_path):
     assert [len(group) for group in groups_in(tmp_path)] == [300]
     rows = np.array([Fingerprint().row(Picture(one)) for one in noisy]).repeat(10, axis=0)
     links = find_candidates(rows, np.arange(3000), unwatched).targets
-    assert len(links) <= 3000 * 4 * WORDS * WINDOW
+    assert len(links) <= 3000 * (4 * WORDS * WINDOW + 2 * NEAREST)
 
 
 def test_folding_keeps_rank_order_and_joins_a_raw_with_its_jpeg(tmp_path):

@@ -1,11 +1,14 @@
 import shutil
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from cbir_gui import Collection
 from cbir_gui.retrieval.looks import group_by_look
 from cbir_gui.retrieval.presets import load_preset
+from cbir_gui.store.snapshot import Column
 from tests.pictures import scene, write_classes
 
 PRESET = load_preset("default").with_weights({"hsv-histogram": 1, "edge-histogram": 1})
@@ -52,3 +55,12 @@ def test_pictures_not_yet_described_come_last(tmp_path):
     collection.update("color-moments")
     snapshot = collection.snapshot()
     assert [snapshot.names[image] for image in group_by_look(snapshot, PRESET)[-1]] == ["new.png"]
+
+
+def test_a_large_collection_gets_more_groups_than_one_run_of_k_means_makes():
+    random, count = np.random.default_rng(0), 10_000
+    column = Column(random.random((count, 6), np.float32), np.arange(count), np.ones(count, bool))
+    snapshot = SimpleNamespace(column=lambda _: column, digests=random.permutation(count))
+    groups = group_by_look(snapshot, load_preset("color-moments"))
+    assert len(groups) == pytest.approx(100, abs=3)
+    assert np.sort(np.concatenate(groups)).tolist() == list(range(count))

@@ -96,8 +96,8 @@ class PanelRow(QWidget):
 
     def _show_at_once(self, pair: PanelPair) -> None:
         panels = pair.query, pair.hit
-        for title, panel in zip(self.titles, panels, strict=True):
-            title.setText(panel.title)
+        self.titles[0].setText(pair.query.title)
+        self.titles[1].setText("" if pair.hit.title == pair.query.title else pair.hit.title)
         for view, panel, whose in zip(self.pictures, panels, ("Query", "Hit"), strict=False):
             assert isinstance(panel, ImagePanel)
             view.show_pixels(panel.pixels)
@@ -121,6 +121,7 @@ class PanelList(QScrollArea):
         # Heights follow the width, so a scroll bar that came and went would never settle.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().rangeChanged.connect(self._show_range)
 
     def show_pairs(self, name: str, pairs: Sequence[PanelPair], message: str) -> None:
         """Another hit under the same descriptor keeps its rows, and so the place scrolled to."""
@@ -137,6 +138,9 @@ class PanelList(QScrollArea):
         for each in self.rows:
             self._column.addWidget(each)
         self.verticalScrollBar().setValue(0)
+
+    def _show_range(self, lowest: int, highest: int) -> None:
+        self.verticalScrollBar().setEnabled(highest > lowest)
 
 
 def _is_images(pair: PanelPair) -> bool:

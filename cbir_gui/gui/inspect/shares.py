@@ -18,7 +18,9 @@ from cbir_gui.retrieval.hits import Hit
 from cbir_gui.retrieval.presets import Preset
 
 TITLE, BAR, SHARE, DISTANCE = range(4)
-MOST_ROWS = 7
+MOST_ROWS = 8
+#: In line heights. A very long title must not widen the window.
+WIDEST = 18
 _DATA = Qt.ItemDataRole.UserRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -69,6 +71,11 @@ class ShareTable(QTreeWidget):
                 self.setCurrentItem(item)
         self.verticalScrollBar().setValue(scrolled)
         self.blockSignals(False)
+        # The bars may shrink to nothing, but the figures must stay in view.
+        header, bar = self.header(), self.verticalScrollBar().sizeHint().width()
+        texts = (TITLE, SHARE, DISTANCE)
+        widths = [max(self.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in texts]
+        self.setMinimumWidth(min(sum(widths), WIDEST * self.fontMetrics().height()) + bar)
         rows = min(len(descriptors), MOST_ROWS) * self.sizeHintForRow(0)
         self.setFixedHeight(self.header().sizeHint().height() + rows + 2 * self.frameWidth())
 

@@ -154,11 +154,12 @@ class InspectTab(QWidget):
 
 
 def _inspect(collection: Collection, query: Query, hit: Hit, descriptor: Descriptor) -> _Inspection:
-    pictures: tuple[Bytes, ...] = ()
+    ours = theirs = None
     try:
-        pictures = load_picture(query.first.source, query.region).rgb, load_picture(hit.path).rgb
-        pairs = collection.inspect(*pictures, descriptor)
+        ours = load_picture(query.first.source, query.region).rgb
+        theirs = load_picture(hit.path).rgb
+        pairs = collection.inspect(ours, theirs, descriptor)
     except CbirError as error:
-        return _Inspection(descriptor.name, str(error), *pictures)
+        return _Inspection(descriptor.name, str(error), ours, theirs)
     message = descriptor.term if pairs else f"{descriptor.title} has nothing to show."
-    return _Inspection(descriptor.name, message, *pictures, pairs)
+    return _Inspection(descriptor.name, message, ours, theirs, pairs)
