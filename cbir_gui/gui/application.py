@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
-from cbir_gui.gui.log import start_log
+from cbir_gui.gui.log import report_errors, start_log
 from cbir_gui.gui.pacing import Pacing
 from cbir_gui.gui.window import MainWindow
 from cbir_gui.locations import APPLICATION
@@ -29,7 +29,7 @@ def run(folder: Path | None, demo: bool) -> int:
     with suppress(OSError):  # A data folder that cannot be written is reported on opening.
         start_log()
     window = MainWindow()
-    sys.excepthook = lambda _kind, error, _traceback: window.session.report(error)
+    report_errors(window.session)
     threading.excepthook = lambda hook: logging.error("In a thread", exc_info=hook.exc_value)
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda _number, _frame: window.close())

@@ -18,6 +18,7 @@ from cbir_gui.gui.sidebar import preset_menus
 from cbir_gui.gui.status import StatusBar
 from cbir_gui.gui.widgets.controls import action, add_choice, live_menu
 from cbir_gui.gui.workspace import Workspace
+from cbir_gui.store.vectors import imported_descriptors
 
 Entry = QAction | QMenu
 
@@ -57,6 +58,7 @@ class Menus:
         loader, exports = flows.loader, flows.exports
         recent = self._live("Open &Recent", partial(_list_recent, loader))
         vectors = self._live("Export &Vectors", partial(_list_vectors, exports))
+        removal = self._live("Re&move Vectors", partial(_list_imported, exports))
         indexes = action(
             window,
             "I&ndexes…",
@@ -72,7 +74,7 @@ class Menus:
             [loader.browse, recent, loader.demo, loader.close],
             [classes, status.refresh, status.stop, status.problems, indexes],
             [exports.csv, exports.copies],
-            [exports.import_vectors, vectors],
+            [exports.import_vectors, vectors, removal],
             [leave],
         )
 
@@ -147,13 +149,16 @@ def _as_action(entry: Entry) -> QAction:
 def _list_recent(loader: Loader, menu: QMenu) -> None:
     for folder in loader.settings.recent:
         add_choice(menu, str(folder), partial(loader.open, folder))
-    if menu.isEmpty():
-        menu.addAction("No recent folders").setEnabled(False)
 
 
 def _list_vectors(exports: Exports, menu: QMenu) -> None:
     for descriptor in exports.session.preset.descriptors:
         add_choice(menu, f"{descriptor.title}…", partial(exports.export_vectors, descriptor))
+
+
+def _list_imported(exports: Exports, menu: QMenu) -> None:
+    for name in imported_descriptors():
+        add_choice(menu, f"{name}…", partial(exports.remove_vectors, name))
 
 
 def _list_themes(menu: QMenu) -> None:

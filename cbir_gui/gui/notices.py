@@ -58,9 +58,12 @@ class Notices:
     def __init__(self, surface: QWidget) -> None:
         self._surface = surface
         self.toasts: dict[str, Toast] = {}
-        self.dismiss = action(surface, "&Dismiss Messages", self._close_all, "Shift+Esc")
+        self.dismiss = action(surface, "Dismiss &Messages", self.close_all, "Shift+Esc")
 
     def show(self, notice: Notice) -> None:
+        shown = self.toasts.get(notice.topic)
+        if shown and shown.notice == notice:
+            return
         self._close(notice.topic)
         if notice.text:
             toast = Toast(self._surface, notice, partial(self._close, notice.topic))
@@ -72,7 +75,7 @@ class Notices:
     def place(self) -> None:
         width, bottom = self._surface.width(), self._surface.height() - GAP
         for toast in self.toasts.values():
-            toast.fit(min(width - 4 * GAP, toast.fontMetrics().averageCharWidth() * 100))
+            toast.fit(min(width - 4 * GAP, toast.fontMetrics().averageCharWidth() * 88))
             bottom -= toast.height() + GAP
             toast.move((width - toast.width()) // 2, bottom)
             toast.raise_()
@@ -83,6 +86,6 @@ class Notices:
             toast.deleteLater()
             self.place()
 
-    def _close_all(self) -> None:
+    def close_all(self) -> None:
         for topic in list(self.toasts):
             self._close(topic)

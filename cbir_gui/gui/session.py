@@ -15,6 +15,7 @@ from cbir_gui.collection import Collection
 from cbir_gui.errors import CbirError
 from cbir_gui.gui.pictures import Pictures
 from cbir_gui.gui.query import Pick, Query
+from cbir_gui.gui.settings import Settings
 from cbir_gui.gui.work.lanes import Job, Lane
 from cbir_gui.gui.work.thumbnails import Thumbnails
 from cbir_gui.images.decode import decode
@@ -42,6 +43,8 @@ class Notice:
 
 
 class Session(QObject):
+    #: The collection is about to close. It carries the ``Settings`` to remember things in.
+    leaving = Signal(object)
     collection_changed = Signal()
     pictures_changed = Signal()
     #: The index has grown, or has been brought up to date.
@@ -112,9 +115,8 @@ class Session(QObject):
 
     def report(self, error: BaseException) -> None:
         """Show an error. One that the user cannot have caused is logged too."""
-        if isinstance(error, CbirError | OSError):
-            text = str(error)
-        else:
+        text = str(error)
+        if not isinstance(error, CbirError):
             log.error("Unexpected error", exc_info=error)
             text = (
                 f"Something went wrong ({type(error).__name__}: {error}). "
@@ -136,7 +138,12 @@ class Session(QObject):
         if show:
             self.results_wanted.emit()
 
+    def remember(self) -> None:
+        if self.collection:
+            self.leaving.emit(Settings.of(self.collection.folder))
+
     def set_collection(self, collection: Collection | None) -> None:
+        self.remember()
         self.bulk.stop()
         self.interactive.stop()
         self.collection = collection
@@ -172,7 +179,7 @@ class Session(QObject):
     def set_results(self, results: Results | None, *, keep_hit: bool = False) -> None:
         """The best hit becomes the chosen one, unless the one chosen before is to be kept."""
         self.results = results
-        hits = results or []
+        hits = results or Results()
         kept = self.hit.name if keep_hit and self.hit else None
         before, self.hit = self.hit, next((hit for hit in hits if hit.name == kept), None)
         if self.hit is None and hits:

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QStatusBar, QWidget
 
 from cbir_gui.gui.dialogs.problems import ProblemsDialog
 from cbir_gui.gui.flows.indexer import Indexer
@@ -34,7 +34,7 @@ class TimeLeft:
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, indexer: Indexer) -> None:
+    def __init__(self, window: QMainWindow, indexer: Indexer) -> None:
         super().__init__(sizeGripEnabled=False)
         self.indexer, session = indexer, indexer.session
         self.session = session
@@ -56,8 +56,10 @@ class StatusBar(QStatusBar):
         session.bulk.progressed.connect(self._show_progress)
         session.bulk.busy_changed.connect(self._follow_lane)
         indexer.changed.connect(self._follow_lane)
+        session.collection_changed.connect(self._show_bar)
         for signal in (indexer.changed, session.pictures_changed, session.labels_changed):
             signal.connect(self._summarize)
+        window.setStatusBar(self)
         self._follow_lane()
         self._summarize()
 
@@ -100,6 +102,10 @@ class StatusBar(QStatusBar):
         self.bar.setVisible(busy)
         self._stop.setVisible(busy)
         self._resume.setVisible(paused)
+        self._show_bar()
+
+    def _show_bar(self) -> None:
+        self.setHidden(self.session.collection is None and self.bar.isHidden())
 
     def _show_progress(self, step: Progress) -> None:
         text = step.stage

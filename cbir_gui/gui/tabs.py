@@ -1,10 +1,9 @@
-"""The tabs in the middle. Those that need Matplotlib are built when they are first wanted."""
+"""The workbench's tabs, which are built after the window is up, so as not to delay it."""
 
 from collections.abc import Callable
 from pkgutil import resolve_name
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cbir_gui.gui.session import Session
@@ -18,7 +17,7 @@ WORKBENCH = {
 }
 
 
-class LazyTab(QWidget):
+class LateTab(QWidget):
     """``menu`` lists the actions of the tab, and using one of them brings the tab forward."""
 
     wanted = Signal()
@@ -31,19 +30,20 @@ class LazyTab(QWidget):
         self._layout = column()
         self.setLayout(self._layout)
         self.menu = QMenu(f"&{title}", self)
-        self.menu.aboutToShow.connect(lambda: self._build(resolve_name(WORKBENCH[title])))
+        session.pictures_changed.connect(self._load)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        """Importing takes about a second, which the GUI thread must not spend."""
-        if self.content is None:
+    def _load(self) -> None:
+        if self.content is None and self.session.pictures:
             name = WORKBENCH[self.title]
             job = Job(f"Loading {self.title}", lambda _: resolve_name(name), self._build)
             self.session.browsing.submit(job)
 
     def _build(self, make: Callable[[Session], QWidget]) -> None:
-        if self.content is None and self.session.collection:
-            self.content = make(self.session)
-            self._layout.addWidget(self.content)
-            self.menu.addActions(self.content.actions())
-            self.menu.triggered.connect(self.wanted)
-            self.built.emit(self.content)
+        if self.session.collection is None:
+            return
+        self.content = make(self.session)
+        self._layout.addWidget(self.content)
+        for each in self.content.actions():
+            self.menu.addAction(each)
+            each.triggered.connect(self.wanted)
+        self.built.emit(self.content)

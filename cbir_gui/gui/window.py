@@ -32,12 +32,11 @@ class MainWindow(QMainWindow):
         self.flows = flows = Flows(self, session, self.settings)
         self.welcome = Welcome(flows.loader)
         self.workspace = Workspace(self, flows, folder_menu(self, flows.loader))
-        self.status = StatusBar(flows.indexer)
+        self.status = StatusBar(self, flows.indexer)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.workspace)
         self.setCentralWidget(self.pages)
-        self.setStatusBar(self.status)
         self.notices = Notices(self.pages)
         self.menus = Menus(self, flows, self.workspace, self.status, self.notices.dismiss)
 
@@ -53,8 +52,8 @@ class MainWindow(QMainWindow):
         collection = self.session.collection
         self.pages.setCurrentWidget(self.workspace if collection else self.welcome)
         self.setWindowTitle(f"{printable(collection.folder.name)} – {NAME}" if collection else NAME)
-        (self.workspace.picker.grid if collection else self.welcome.buttons[0]).setFocus()
-        self.notices.place()
+        (self.workspace.picker.grid if collection else self.welcome).setFocus()
+        self.notices.close_all()
 
     def _ask_for_labels(self) -> None:
         LabelsDialog(self, self.session.label_source, self.flows.labeling.choose).open()
@@ -79,7 +78,7 @@ class MainWindow(QMainWindow):
         self.flows.outside.take(event.mimeData(), "Dropped picture")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.flows.loader.remember()
+        self.session.remember()
         self.workspace.remember(self.settings)
         self.settings.set("geometry", bytes(self.saveGeometry().data()).hex())
         self.settings.set("theme", theme().choice)

@@ -15,7 +15,7 @@ from cbir_gui.gui.results.view import ResultsView
 from cbir_gui.gui.results.zoom import STEP
 from cbir_gui.gui.settings import Settings
 from cbir_gui.gui.sidebar.panel import Sidebar
-from cbir_gui.gui.tabs import WORKBENCH, LazyTab
+from cbir_gui.gui.tabs import WORKBENCH, LateTab
 from cbir_gui.gui.widgets.controls import action, column
 
 
@@ -24,16 +24,16 @@ class Workspace(QStackedWidget):
         super().__init__()
         self.session = session = flows.session
         keys = QKeySequence.StandardKey
-        self.zoom_in = action(self, "Zoom &In", partial(self._zoom, 1), keys.ZoomIn, "plus")
-        self.zoom_in.setShortcuts([self.zoom_in.shortcut(), QKeySequence("Ctrl+=")])
-        self.zoom_out = action(self, "Zoom &Out", partial(self._zoom, -1), keys.ZoomOut, "minus")
+        self.zoom_in = action(self, "&Zoom In", partial(self._zoom, 1), keys.ZoomIn, "zoom-in")
+        self.zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        self.zoom_out = action(self, "Zoom &Out", partial(self._zoom, -1), keys.ZoomOut, "zoom-out")
         self.picture = PictureActions(window, session, self.enlarge)
 
         starts = flows.outside.browse, flows.outside.paste
         self.picker = Picker(session, folders)
         self.results = ResultsView(flows.searcher, *starts)
         self.side_by_side = SideBySide(flows.searcher, *starts)
-        self.workbench = {title: LazyTab(session, title) for title in WORKBENCH}
+        self.workbench = {title: LateTab(session, title) for title in WORKBENCH}
         self.sidebar = Sidebar(flows.presets, flows.history, flows.outside)
         self.large = LargeView(session, self.picture, self.zoom_out, self.zoom_in)
         self._lay_out()
@@ -41,11 +41,13 @@ class Workspace(QStackedWidget):
 
         self.show_picker = self._switch("Show the Pic&ker", "F3", self.picker)
         self.show_sidebar = self._switch("Show the &Query and Weights", "F4", self.sidebar)
-        self.go_to_picker = action(self, "Go to the &Pictures", self._go_to_picker, "Alt+1")
+        self.go_to_picker = action(self, "&Go to the Pictures", self._go_to_picker, "Alt+1")
         self.go_to_weights = action(self, "Go to the &Weights", self._go_to_weights, "Alt+2")
         self.go_to_filter = action(self, "Filter by &Name", self._go_to_filter, keys.Find)
         self.show_tabs = [
-            action(self, self.tabs.tabText(at), partial(self._go_to_tab, at), f"Ctrl+{at + 1}")
+            action(
+                self, f"&{self.tabs.tabText(at)}", partial(self._go_to_tab, at), f"Ctrl+{at + 1}"
+            )
             for at in range(self.tabs.count())
         ]
 
@@ -135,7 +137,8 @@ class Workspace(QStackedWidget):
             width.setValue(width.value() + step * width.pageStep())
 
     def _go_to_tab(self, index: int) -> None:
-        self.show_tab(self.tabs.widget(index))
+        self.setCurrentWidget(self.panels)
+        self.tabs.setCurrentIndex(index)
         grids = self.results.grid, self.side_by_side.grid
         target = next((grid for grid in grids if grid.isVisible()), self.tabs.tabBar())
         target.setFocus(Qt.FocusReason.ShortcutFocusReason)

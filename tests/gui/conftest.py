@@ -1,10 +1,15 @@
+import sys
 import threading
 
 import pytest
+from PySide6.QtCore import QEvent
 
 from cbir_gui.collection import Collection
+from cbir_gui.gui import files
+from cbir_gui.gui.log import report_errors
 from cbir_gui.gui.look.theme import theme
 from cbir_gui.gui.session import Session
+from tests.gui.driver import Driver
 from tests.pictures import write_classes
 
 
@@ -34,3 +39,53 @@ def session(qapp, folder):
     opened.set_collection(collection)
     yield opened
     assert opened.close()
+
+
+@pytest.fixture
+def start(qapp, caplog, monkeypatch):
+    """Starts a window, after closing the one before. An unexpected error in it fails the test."""
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    running = []
+
+    def close():
+        while running:
+            assert running.pop().close()
+        qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def start():
+        close()
+        running.append(Driver())
+        report_errors(running[0].session)
+        return running[0]
+
+    yield start
+    close()
+    errors = [record for record in caplog.get_records("call") if record.exc_info]
+    assert not errors, errors[0].exc_text
+
+
+@pytest.fixture
+def app(start, folder):
+    """The window, with ``folder`` open and indexed."""
+    driver = start()
+    driver.open(folder)
+    return driver
+
+
+@pytest.fixture
+def labeled(app):
+    app.flows.labeling.choose("subfolders")
+    app.settle()
+    app.window.notices.close_all()
+    return app
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """``answer(path)`` is what the user chooses in the file dialogs from then on."""
+
+    def answer(path):
+        for name in ("ask_file", "ask_folder", "ask_save_file"):
+            monkeypatch.setattr(files, name, lambda *_: path)
+
+    return answer

@@ -7,12 +7,14 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QHeaderView,
+    QLayout,
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
 
+from cbir_gui.errors import CbirError
 from cbir_gui.gui.widgets.controls import Item, column
 from cbir_gui.gui.widgets.text import PlainLabel, tooltip
 from cbir_gui.images.walk import printable
@@ -29,14 +31,22 @@ class Dialog(QDialog):
         self.text = PlainLabel(text, "muted", wrap=True)
         self.text.setMinimumWidth(self.fontMetrics().averageCharWidth() * 58)
         self._body = column(spacing=10, margins=(0, 6, 0, 8))
+        self.remark = PlainLabel("", "muted", wrap=True)
+        self.remark.hide()
         self._buttons = QDialogButtonBox()
         self._buttons.addButton(close, QDialogButtonBox.ButtonRole.RejectRole)
         self._buttons.rejected.connect(self.reject)
-        parts = self.heading, self.text, self._body, self._buttons
-        self.setLayout(column(*parts, margins=(20, 18, 20, 16)))
+        parts = self.heading, self.text, self._body, self.remark, self._buttons
+        layout = column(*parts, margins=(20, 18, 20, 16))
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
+        self.setLayout(layout)
 
     def fill(self, *items: Item) -> None:
         self._body.addLayout(column(*items, spacing=10))
+
+    def say(self, remark: str) -> None:
+        self.remark.setText(remark)
+        self.remark.setVisible(bool(remark))
 
     def add_button(
         self, text: str, run: Callable[[], object], *, primary: bool = False
@@ -49,9 +59,13 @@ class Dialog(QDialog):
         made.setDefault(primary)
 
         def click() -> None:
-            run()
-            if primary:
-                self.accept()
+            try:
+                run()
+            except CbirError as error:
+                self.say(str(error))
+            else:
+                if primary:
+                    self.accept()
 
         made.clicked.connect(click)
         return made

@@ -1,15 +1,17 @@
 """Asks for a preset's name, and after tuning, shows what was gained."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from cbir_gui.errors import CbirError
-from cbir_gui.evaluation.tuning import Tuning
 from cbir_gui.gui.dialogs.base import Dialog
 from cbir_gui.gui.widgets.controls import column, row
 from cbir_gui.gui.widgets.text import PlainLabel
 from cbir_gui.retrieval.presets import BUILT_IN, Preset
+
+if TYPE_CHECKING:
+    from cbir_gui.evaluation.tuning import Tuning
 
 
 class SavePresetDialog(Dialog):
@@ -19,21 +21,17 @@ class SavePresetDialog(Dialog):
         text = "The preset joins the list, and the command line takes its name too."
         super().__init__(parent, "Save Preset", text)
         self._taken = {preset.name for preset in library if preset.name not in BUILT_IN}
-        self._save = save
         self._figures = row()
         self.name = QLineEdit(name, placeholderText="Name of the preset")
         self.name.setAccessibleName("Name of the preset")
         self.name.selectAll()
-        self.remark = PlainLabel("", "caption", wrap=True)
-        self.fill(self._figures, self.name, self.remark)
-        self.save = self.add_button("Save", self._try_to_save)
-        self.save.setProperty("role", "primary")
-        self.save.setDefault(True)
+        self.fill(self._figures, self.name)
+        self.save = self.add_button("Save", lambda: save(self.name.text().strip()), primary=True)
         self.name.textChanged.connect(self._check)
         self.name.setFocus()
         self._check()
 
-    def show_tuning(self, tuning: Tuning, use: Callable[[], object]) -> None:
+    def show_tuning(self, tuning: "Tuning", use: Callable[[], object]) -> None:
         self.setWindowTitle("Tuned Weights")
         self.heading.setText("Tuned Weights")
         self.text.setText(tuning.description)
@@ -47,17 +45,10 @@ class SavePresetDialog(Dialog):
             )
             card.setLayout(column(*labels, spacing=0, margins=(14, 10, 14, 10)))
             self._figures.addWidget(card)
+        self.save.setText("Save as a preset")
         self.add_button("Use without saving", use).clicked.connect(self.accept)
 
     def _check(self) -> None:
         name = self.name.text().strip()
         self.save.setEnabled(bool(name))
-        self.remark.setText("This replaces the preset of that name." if name in self._taken else "")
-
-    def _try_to_save(self) -> None:
-        try:
-            self._save(self.name.text().strip())
-        except CbirError as error:
-            self.remark.setText(str(error))
-        else:
-            self.accept()
+        self.say("This replaces the preset of that name." if name in self._taken else "")

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from datetime import date
 
 from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QCheckBox, QDateEdit, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDateEdit, QGridLayout, QWidget
 
 from cbir_gui.gui.dialogs.base import Dialog
 from cbir_gui.gui.widgets.controls import drop_down
+from cbir_gui.gui.widgets.text import PlainLabel
 from cbir_gui.images.walk import printable
 from cbir_gui.retrieval.scope import Scope
 
@@ -51,10 +52,13 @@ class ScopeDialog(Dialog):
             self.subfolder.setCurrentIndex(choices.index(scope.subfolder))
         self.since = DayField("&From", scope.since, QDate.currentDate().addYears(-1))
         self.until = DayField("&Until", scope.until, QDate.currentDate())
-        form = QFormLayout()
-        form.addRow("&Subfolder", self.subfolder)
-        form.addRow(self.since.switch, self.since)
-        form.addRow(self.until.switch, self.until)
+        form = QGridLayout()
+        form.setColumnStretch(1, 1)
+        form.addWidget(PlainLabel("Subfolder"), 0, 0)
+        form.addWidget(self.subfolder, 0, 1)
+        for line, field in enumerate((self.since, self.until), 1):
+            form.addWidget(field.switch, line, 0)
+            form.addWidget(field, line, 1)
         self.fill(form)
 
         def apply() -> None:

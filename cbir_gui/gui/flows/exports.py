@@ -6,12 +6,13 @@ from PySide6.QtWidgets import QWidget
 from cbir_gui.evaluation.result_export import copy_hits, write_hits_csv
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.gui import files
+from cbir_gui.gui.dialogs.base import confirm
 from cbir_gui.gui.flows.presets import Presets
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.widgets.controls import action
 from cbir_gui.gui.widgets.text import counted
 from cbir_gui.gui.work.lanes import Job
-from cbir_gui.store.vectors import VectorImport
+from cbir_gui.store.vectors import VectorImport, remove_vectors
 
 VECTORS = "NumPy archives (*.npz)"
 
@@ -36,6 +37,16 @@ class Exports(QObject):
                 lambda progress: collection.export_vectors(descriptor, file, progress),
                 lambda count: self.session.notify(f"Saved {counted(count, 'vector')} to {file}."),
             )
+
+    def remove_vectors(self, name: str) -> None:
+        def remove() -> None:
+            if name in self.session.preset.weights:
+                self.presets.remove(name)
+            remove_vectors(name)
+            self.session.library_changed.emit()
+
+        text = f"Remove the imported vectors “{name}” from every collection? Their file stays."
+        confirm(self._window, "Remove Vectors", text, "Remove", remove)
 
     def _show_state(self) -> None:
         for each in (self.csv, self.copies):

@@ -48,7 +48,10 @@ class Indexer(QObject):
         self._job: Job | None = None
         self._descriptors: tuple[Descriptor, ...] = ()
         self._shown: Snapshot | None = None
+        self._notes: tuple[str, ...] = ()
         self._looked = 0.0
+        #: The last look found nothing to do, so nobody need hear of it.
+        self._idle = False
         session.collection_changed.connect(self._begin)
         session.preset_changed.connect(self._follow_preset)
 
@@ -64,7 +67,7 @@ class Indexer(QObject):
         self._descriptors = session.preset.descriptors
         work = partial(self._update, session.collection, session.preset)
         job = Job(TITLE, work, self._updated, ended=lambda: self._ended(job))
-        self._job, self.paused = job, False
+        self._job, self.paused, self._idle = job, False, False
         self.compiling = not is_compiled(session.preset)
         session.bulk.submit(job)
         self.changed.emit()
@@ -79,16 +82,16 @@ class Indexer(QObject):
 
     def _begin(self) -> None:
         self.problems, self.offline, self.paused = (), False, False
-        self._shown, self._job = None, None
+        self._shown, self._job, self._notes = None, None, ()
         self.session.browsing.stop("Sorting")
-        self.session.noticed.emit(Notice("", "offline"))
         if collection := self.session.collection:
             self.session.browsing.submit(Job("Sorting", partial(_stored, collection), self._recall))
             self.refresh()
         self.changed.emit()
 
     def _recall(self, stored: tuple[Snapshot, Pictures, tuple[Problem, ...]]) -> None:
-        snapshot, pictures, self.problems = stored
+        snapshot, pictures, problems = stored
+        self.problems = self.problems or problems
         if len(snapshot):
             self._shown = snapshot
             self.session.set_pictures(pictures)
@@ -147,20 +150,23 @@ class Indexer(QObject):
                 "index can still be searched."
             )
             session.noticed.emit(Notice(text if offline else "", "offline"))
-        if update.notes and not offline:
+        if update.notes and update.notes != self._notes and not offline:
             session.notify(" ".join(update.notes))
-        if snapshot is not self._shown or offline != self.offline:
+        changed = snapshot is not self._shown or offline != self.offline
+        if changed:
             session.thumbnails.refresh()
             self._shown = snapshot
             self._sort(partial(Pictures.sorted, snapshot.names, snapshot.dates))
-        self.problems, self.offline = update.problems, offline
+        self.problems, self.offline, self._notes = update.problems, offline, update.notes
+        self._idle = not changed
 
     def _ended(self, job: Job) -> None:
         if job is self._job:
             self._job, self.paused, self._looked = None, job.stopped, time.monotonic()
             self.compiling = False
             self.changed.emit()
-            self.session.index_changed.emit()
+            if not self._idle:
+                self.session.index_changed.emit()
 
 
 def _stored(

@@ -34,15 +34,20 @@ class Loader(QObject):
         )
         self.demo = action(self, "Open the &Demo", self.open_demo, "Ctrl+M", short="Try the demo")
         self.close = action(self, "&Close Folder", lambda: self._switch(None), "Ctrl+W")
+        session.leaving.connect(self._remember)
 
     def open(self, folder: Path) -> None:
         """A drive may take its time, so even this is done off the GUI thread."""
         self.session.browsing.submit(Job(TITLE, lambda _: Collection(folder), self._switch))
 
     def open_demo(self) -> None:
+        """The first time, it opens with its classes known and a search already made."""
+
         def made(folder: Path) -> None:
             settings = Settings.of(folder.resolve())
-            settings.set("labels", settings.get("labels", "") or "subfolders")
+            if not settings.get("labels", ""):
+                settings.set("labels", "subfolders")
+                settings.set("query", min(folder.glob("*/*")).relative_to(folder).as_posix())
             self.open(folder)
 
         self.session.bulk.stop()
@@ -53,11 +58,8 @@ class Loader(QObject):
         if folder := self.settings.get("folder", ""):
             self.open(Path(folder))
 
-    def remember(self) -> None:
+    def _remember(self, settings: Settings) -> None:
         session = self.session
-        if session.collection is None:
-            return
-        settings = Settings.of(session.collection.folder)
         self.presets.remember(settings)
         query = session.query.first.thumbnail_name if session.query else None
         settings.set("query", query or "")
@@ -71,7 +73,6 @@ class Loader(QObject):
 
     def _switch(self, collection: Collection | None) -> None:
         session = self.session
-        self.remember()
         session.set_collection(None)
         self.settings.set("folder", str(collection.folder) if collection else "")
         if collection is None:

@@ -6,11 +6,10 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from cbir_gui.errors import CbirError
 from cbir_gui.gui import files
 from cbir_gui.gui.flows.loader import Loader
 from cbir_gui.gui.query import Pick, Query
-from cbir_gui.gui.session import Session
+from cbir_gui.gui.session import Notice, Session
 from cbir_gui.gui.widgets.controls import action
 from cbir_gui.gui.work.images import to_pixels
 from cbir_gui.images.walk import EXTENSIONS
@@ -25,7 +24,7 @@ class OutsideQueries(QObject):
         self.session, self.loader = session, loader
         self.browse = action(
             self,
-            "Search from a &File…",
+            "&Search from a File…",
             self._browse,
             "Ctrl+Shift+O",
             "picture",
@@ -47,15 +46,18 @@ class OutsideQueries(QObject):
         if paths and paths[0].is_dir():
             self.loader.open(paths[0])
         elif self.session.collection is None:
-            raise CbirError("Open a folder to search in first.")
+            self._refuse("Open a folder to search in first.")
         elif paths:
             self._search(*(self.session.pick(path) for path in paths))
         elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
             self._search(Pick(to_pixels(image), title))
         elif data.hasUrls():
-            raise CbirError("That is only a link. Copy the picture itself, or save it as a file.")
+            self._refuse("That is only a link. Copy the picture itself, or save it as a file.")
         else:
-            raise CbirError("There is no picture to paste.")
+            self._refuse("There is no picture to paste.")
+
+    def _refuse(self, text: str) -> None:
+        self.session.noticed.emit(Notice(text, error=True))
 
     def _browse(self) -> None:
         if file := files.ask_file(self._window, "Search from a File", PICTURES):

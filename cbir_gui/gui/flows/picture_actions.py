@@ -14,7 +14,7 @@ from cbir_gui.gui.widgets.tiles import TileGrid
 
 
 class PictureActions(QObject):
-    """They act on the current picture of the view that has the focus, or else on the chosen hit."""
+    """They act on the picture under the pointer, or the current one, or else the chosen hit."""
 
     def __init__(self, window: QWidget, session: Session, enlarge: Callable[[str], object]) -> None:
         super().__init__(window)
@@ -40,14 +40,14 @@ class PictureActions(QObject):
             QKeySequence.StandardKey.Copy,
             short="Copy path",
         )
-        # Elsewhere, Space presses buttons and Copy copies a table's cells.
-        for each in (self.enlarge, self.copy_path):
+        # Outside the views of pictures, letters are typed, Space presses and Copy copies text.
+        self._local = [self.search, self.more, self.less, self.copy_path]
+        for each in (*self._local, self.enlarge):
             each.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        self.all = [self.search, self.more, self.less, self.enlarge]
-        self.all += [self.open, self.show_in_folder, self.copy_path]
         self.menu = QMenu("&Picture", window)
-        self.menu.addActions(self.all)
-        self.menu.insertSeparator(self.enlarge)
+        self.menu.addActions([self.search, self.more, self.less])
+        self.menu.addSeparator()
+        self.menu.addActions([self.enlarge, self.open, self.show_in_folder, self.copy_path])
 
     def serve_grids(self, view: QWidget) -> None:
         for grid in view.findChildren(TileGrid):
@@ -57,7 +57,7 @@ class PictureActions(QObject):
 
     def serve_view(self, view: QWidget, current: Callable[[], str | None]) -> None:
         self._views[view] = current
-        view.addAction(self.copy_path)
+        view.addActions(self._local)
 
     def like(self, name: str) -> None:
         self._mark(name, like=True)
@@ -76,6 +76,10 @@ class PictureActions(QObject):
 
     def _target(self) -> str | None:
         focus = self._window.focusWidget()
+        if not (isinstance(focus, TileGrid) and focus.has_keyboard):
+            for view in self._views:
+                if isinstance(view, TileGrid) and view.underMouse() and view.hovered is not None:
+                    return view.name_of(view.hovered)
         for view, current in self._views.items():
             if focus and view.isAncestorOf(focus) and (name := current()):
                 return name

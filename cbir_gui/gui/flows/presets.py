@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from cbir_gui.errors import CbirError, UsageError
-from cbir_gui.evaluation.tuning import Tuning
 from cbir_gui.features import dinov2_model
 from cbir_gui.gui import files
 from cbir_gui.gui.dialogs.base import confirm
@@ -28,7 +28,12 @@ from cbir_gui.retrieval.presets import (
     save_preset,
 )
 
+if TYPE_CHECKING:
+    from cbir_gui.evaluation.tuning import Tuning
+
 FILES = "Presets (*.toml)"
+#: The last slider with any weight stops here: a search needs something to go by.
+LEAST_WEIGHT = 0.01
 
 
 class Presets(QObject):
@@ -79,15 +84,16 @@ class Presets(QObject):
     def choose(self, preset: Preset) -> None:
         if lacks_model(preset):
             self.model.offer(partial(self.choose, preset))
-            self.session.preset_changed.emit()
+            self.session.preset_changed.emit()  # The list goes back to the preset in use.
         else:
             self.chosen = preset
             self.session.set_preset(preset)
 
     def set_weight(self, name: str, weight: float) -> None:
         weights = self.session.preset.weights | {name: weight}
-        if any(weights.values()):
-            self.session.set_preset(self.session.preset.with_weights(weights))
+        if not any(weights.values()):
+            weights[name] = LEAST_WEIGHT
+        self.session.set_preset(self.session.preset.with_weights(weights))
 
     def add(self, name: str) -> None:
         """It starts with an average say."""
@@ -186,7 +192,7 @@ class Presets(QObject):
             return
         tune = partial(collection.tune, session.preset, labels=session.label_source)
 
-        def show(tuning: Tuning) -> None:
+        def show(tuning: "Tuning") -> None:
             keep = partial(self._keep, tuning.preset)
             dialog = SavePresetDialog(self._window, "tuned", self.library, keep)
             dialog.show_tuning(tuning, partial(session.set_preset, tuning.preset))

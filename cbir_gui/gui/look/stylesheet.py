@@ -19,7 +19,7 @@ QMenuBar { background: $panel; border-bottom: 1px solid $border; padding: 2px 6p
 QMenuBar::item { padding: 4px 9px; border-radius: 5px; background: transparent; }
 QMenuBar::item:selected { background: $well; }
 QMenu { background: $control; border: 1px solid $border; padding: 5px; }
-QMenu::item { padding: 5px 20px 5px 10px; border-radius: 5px; }
+QMenu::item { padding: 5px 20px 5px 12px; border-radius: 5px; }
 QMenu::item:selected { background: $accent_soft; color: $text; }
 QMenu::separator { height: 1px; background: $border; margin: 5px 8px; }
 QMenu::icon, QMenu::indicator { left: 7px; }
@@ -33,7 +33,7 @@ QPushButton, QToolButton {
 }
 QToolButton { padding: 4px 8px; }
 QToolButton[role="flat"], QPushButton[role="flat"] {
-    background: transparent; border-color: transparent; padding: 4px;
+    background: transparent; border-color: transparent; padding: 3px;
 }
 QPushButton[role="flat"] { padding: 4px 7px; text-align: left; }
 QPushButton:hover, QToolButton:hover, QPushButton[role="flat"]:hover,
@@ -44,10 +44,10 @@ QPushButton:checked, QToolButton:checked, QToolButton[role="flat"]:checked {
 }
 QPushButton:focus, QToolButton:focus, QPushButton[role="flat"]:focus,
 QToolButton[role="flat"]:focus { border-color: $accent; }
-*[role="primary"], QPushButton[role="primary"], QToolButton[role="primary"] {
+QPushButton[role="primary"], QToolButton[role="primary"] {
     background: $accent_fill; border-color: $accent_fill; color: white;
 }
-QPushButton[role="primary"]:hover, QToolButton[role="primary"]:hover { border-color: $text; }
+QPushButton[role="primary"]:hover, QToolButton[role="primary"]:hover { background: $accent_deep; }
 QPushButton[role="primary"]:focus, QToolButton[role="primary"]:focus { border-color: $text; }
 QPushButton[role="primary"]:disabled, QToolButton[role="primary"]:disabled {
     background: $well; border-color: $well; color: $muted;
@@ -59,16 +59,22 @@ QLineEdit, QComboBox, QAbstractSpinBox {
     selection-background-color: $accent_fill; selection-color: white;
 }
 QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus { border-color: $accent; }
+QAbstractSpinBox { padding: 2px 0 3px 6px; }
+QDateEdit { padding: 4px 8px; }
+QCalendarWidget QToolButton { background: transparent; border: 0; }
+#qt_calendar_navigationbar { background: $well; }
 QComboBox { combobox-popup: 0; }
-QComboBox::drop-down, QDateEdit::drop-down { border: 0; width: 22px; }
-QComboBox::down-arrow, QDateEdit::down-arrow {
-    image: url("$icons/down.svg"); width: 13px; height: 13px;
+QComboBox::drop-down, QDateEdit::drop-down {
+    border: 0; width: 22px; subcontrol-position: center right;
 }
 QComboBox QAbstractItemView { background: $control; border: 1px solid $border; outline: 0; }
 QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { border: 0; width: 18px; }
 QAbstractSpinBox::up-arrow { image: url("$icons/up.svg"); width: 10px; height: 10px; top: 2px; }
 QAbstractSpinBox::down-arrow {
     image: url("$icons/down.svg"); width: 10px; height: 10px; bottom: 2px;
+}
+QComboBox::down-arrow, QDateEdit::down-arrow {
+    image: url("$icons/down.svg"); width: 13px; height: 13px; bottom: 0;
 }
 
 QCheckBox, QRadioButton { spacing: 7px; outline: 0; }
@@ -83,7 +89,7 @@ QAbstractItemView::indicator:checked {
 }
 QCheckBox::indicator:disabled { background: $well; border-color: $border; }
 
-QSlider { min-height: 18px; }
+QSlider { min-height: 20px; }
 QSlider::groove:horizontal { height: 4px; background: $border; border-radius: 2px; }
 QSlider::sub-page:horizontal { background: $muted; border-radius: 2px; }
 QSlider::handle:horizontal {
@@ -111,6 +117,7 @@ QScrollBar::handle { background: $border; border-radius: 3px; }
 QScrollBar::handle:vertical { min-height: 36px; margin: 2px 3px 2px 2px; }
 QScrollBar::handle:horizontal { min-width: 36px; margin: 2px 2px 3px 2px; }
 QScrollBar::handle:hover { background: $muted; }
+QScrollBar::handle:disabled { background: transparent; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 QAbstractScrollArea::corner { background: transparent; }

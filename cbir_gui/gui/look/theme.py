@@ -24,6 +24,7 @@ class Colors:
     muted: str
     accent: str  # lines and text
     accent_fill: str  # under white text
+    accent_deep: str  # the same, under the pointer
     accent_soft: str  # under ordinary text
     good: str
     bad: str
@@ -40,6 +41,7 @@ LIGHT = Colors(
     muted="#646c7a",
     accent="#3a5fe0",
     accent_fill="#4066ea",
+    accent_deep="#3153cf",
     accent_soft="#e9eeff",
     good="#178049",
     bad="#cd3434",
@@ -55,6 +57,7 @@ DARK = Colors(
     muted="#99a1b0",
     accent="#86a3ff",
     accent_fill="#4669e8",
+    accent_deep="#3657d1",
     accent_soft="#222b4a",
     good="#4cc98a",
     bad="#ff7d78",

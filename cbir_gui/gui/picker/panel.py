@@ -27,9 +27,11 @@ class Picker(QWidget):
         self.session = session
         self._looks: Groups | None = None
         self._shown = Filter()
+        #: The tile to scroll to as soon as there is one: the first in view when it was left.
+        self._left_at = 0
         self.by_look = action(
             self,
-            "&Arrange by Look",
+            "Arrange by Loo&k",
             self._group,
             "Ctrl+G",
             "looks",
@@ -40,14 +42,15 @@ class Picker(QWidget):
             self, "&Limit to a Subfolder or Dates…", self._ask_scope, "Ctrl+L", "filter"
         )
         self.unlimit = action(
-            self, "Remove the Li&mit", partial(session.set_scope, Scope()), "Ctrl+Shift+L", "close"
+            self, "&Remove the Limit", partial(session.set_scope, Scope()), "Ctrl+Shift+L", "close"
         )
         self.choose_classes = action(
             self, "Choose C&lasses…", session.labels_wanted.emit, "Ctrl+Shift+C", "tag"
         )
 
         self.title = ElidedLabel("", "heading")
-        self.text = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.text = QLineEdit(placeholderText="Name", clearButtonEnabled=True)
+        self.text.setAcceptDrops(False)  # A picture dropped on it is still a query.
         self.text.setAccessibleName("Filter by name")
         self.text.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.label: QComboBox = drop_down("Filter by class")
@@ -65,6 +68,7 @@ class Picker(QWidget):
         self.text.returnPressed.connect(self.focus_grid)
         self.label.activated.connect(self._filter)
         self.grid.activated.connect(self._search)
+        session.leaving.connect(self._remember)
         session.collection_changed.connect(self._begin)
         session.pictures_changed.connect(self._filter)
         session.labels_changed.connect(self._list_classes)
@@ -98,8 +102,14 @@ class Picker(QWidget):
         self.grid.verticalScrollBar().setValue(0)
         if collection:
             self.title.setText(collection.folder.name or str(collection.folder))
-            self.by_look.setChecked(Settings.of(collection.folder).get("by-look", False))
+            settings = Settings.of(collection.folder)
+            self._left_at = settings.get("first-in-view", 0)
+            self.by_look.setChecked(settings.get("by-look", False))
             self._group()
+
+    def _remember(self, settings: Settings) -> None:
+        settings.set("by-look", self.by_look.isChecked())
+        settings.set("first-in-view", next(iter(self.grid.visible()), 0))
 
     def _list_classes(self) -> None:
         before, labels = self.label.currentText(), self.session.labels
@@ -124,7 +134,6 @@ class Picker(QWidget):
     def _group(self) -> None:
         session, collection = self.session, self.session.collection
         assert collection is not None
-        Settings.of(collection.folder).set("by-look", self.by_look.isChecked())
         session.bulk.stop(GROUPING)
         if self.by_look.isChecked():
             work = partial(collection.looks, session.preset)
@@ -153,6 +162,9 @@ class Picker(QWidget):
                 grid.verticalScrollBar().setValue(0)
             self._shown = wanted
             grid.show_groups(groups, headers=headers)
+            if 0 < self._left_at < grid.tiles.count and headers == self.by_look.isChecked():
+                grid.scroll_to(self._left_at)
+                self._left_at = 0
             self._show_count()
 
         if pictures is None:

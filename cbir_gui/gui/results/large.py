@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -15,6 +15,7 @@ from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel
 from cbir_gui.gui.work.images import Pyramid
 from cbir_gui.gui.work.lanes import Job
 from cbir_gui.images.walk import printable
+from cbir_gui.retrieval.hits import Results
 
 #: A quick picture comes first, and then one with all the detail that is worth its memory.
 LONG_SIDES = (1280, 6144)
@@ -22,7 +23,7 @@ PAN_STEP = 80
 
 
 class Pane(QWidget):
-    """A picture with its name and facts under it."""
+    """A picture under its name and facts."""
 
     def __init__(self, session: Session, role: str) -> None:
         super().__init__()
@@ -33,7 +34,7 @@ class Pane(QWidget):
         self.facts = ElidedLabel("", "muted")
         for label in (self.name, self.facts):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(self.view, column(self.name, self.facts, spacing=2), spacing=10))
+        self.setLayout(column(column(self.name, self.facts, spacing=2), self.view, spacing=10))
 
     def show_pick(self, pick: Pick | None, *facts: str) -> None:
         if pick and self.pick and pick.is_same(self.pick):
@@ -56,8 +57,7 @@ class Pane(QWidget):
             self.session.browsing.submit(job)
 
         def loaded(step: int, picture: Pyramid) -> None:
-            self.view.picture = picture
-            self.view.pan(QPointF())
+            self.view.sharpen(picture)
             self._say((*facts, f"{picture.size.width():,.0f} × {picture.size.height():,.0f}"))
             if step == 0 and picture.levels[0].width() < picture.size.width():
                 load(1)
@@ -93,7 +93,6 @@ class LargeView(QFrame):
         self.place = PlainLabel("", "muted")
         bar = row(
             button(self.leave, "flat"),
-            STRETCH,
             button(self.previous, "icon"),
             self.place,
             button(self.next, "icon"),
@@ -102,9 +101,10 @@ class LargeView(QFrame):
             *(button(each) for each in (picture.open, picture.show_in_folder, picture.copy_path)),
             spacing=6,
         )
+        bar.insertSpacing(1, 16)
         panes = row(spacing=16)
-        panes.addWidget(self.query, 2)
-        panes.addWidget(self.hit, 3)
+        for pane in (self.query, self.hit):
+            panes.addWidget(pane, 1)
         self.setLayout(column(bar, panes, spacing=10, margins=(16, 8, 16, 14)))
         self._rest()
         session.results_changed.connect(self._follow_results)
@@ -114,7 +114,7 @@ class LargeView(QFrame):
         return self.hit.pick.name if self.hit.pick else None
 
     def show_picture(self, name: str) -> None:
-        query, hits = self.session.query, self.session.results or []
+        query, hits = self.session.query, self.session.results or Results()
         hit = next((hit for hit in hits if hit.name == name), None)
         alone = query is None or query.first.name == name
         self.query.setVisible(not alone)

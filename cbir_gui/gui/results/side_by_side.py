@@ -21,7 +21,7 @@ from cbir_gui.retrieval.hits import Hit
 #: Enough to fill a row on a wide screen.
 ROW_LENGTH = 40
 #: These tiles' width, as a part of that of the Results tab's.
-SCALE = 0.56
+SCALE = 0.52
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class ResultsView(QStackedWidget):
         self.searcher, self.session = searcher, searcher.session
         self.fold = action(
             self,
-            "Fold &Copies",
+            "F&old Copies",
             None,
             "Ctrl+J",
             "copies",
@@ -40,7 +40,8 @@ class ResultsView(QStackedWidget):
         self.top.setValue(searcher.top)
         self.top.setKeyboardTracking(False)
         self.top.setAccessibleName("Number of results")
-        self.tile_width = QSlider(Qt.Orientation.Horizontal, minimum=100, maximum=420)
+        self.tile_width = QSlider(Qt.Orientation.Horizontal)
+        self.tile_width.setRange(100, 420)
         self.tile_width.setSingleStep(10)
         self.tile_width.setPageStep(40)
         self.tile_width.setFixedWidth(84)
@@ -85,11 +86,14 @@ class ResultsView(QStackedWidget):
         results, answered = self.session.results, self.searcher.answered
         query = answered.query if answered else None
         judge = Judge.of(query, self.session.classes)
-        if query is not self._query:
-            if not (query and self._query and query.first is self._query.first):
-                self.grid.verticalScrollBar().setValue(0)
-            self.grid.current, self._query = None, query
+        before, self._query = self._query, query
         self.grid.show_hits(results or [], judge)
+        if not (query and before and query.first is before.first):
+            self.grid.verticalScrollBar().setValue(0)
+            self.grid.current = None
+        elif query is not before and self.grid.current is not None:
+            # The hit that was marked has left the list, and the next one takes its turn.
+            self.session.choose_hit(self.grid.hits[self.grid.current])
         self.setCurrentWidget(self._found if results else self.nothing)
         self._slow.stop()
         if not results:

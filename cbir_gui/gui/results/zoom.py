@@ -29,6 +29,11 @@ class ZoomView(QWidget):
         self.picture, self._message = picture, message
         self.zoom_by(0)
 
+    def sharpen(self, picture: Pyramid) -> None:
+        """Show the same picture in more detail, at the same zoom."""
+        self.picture = picture
+        self.update()
+
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
         """The point ``around`` stays where it is. A factor of 0 makes the picture fit."""
         before, self.zoom = self.zoom, min(max(self.zoom * factor, 1.0), MOST_ZOOM)

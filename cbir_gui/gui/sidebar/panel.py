@@ -19,6 +19,7 @@ class Sidebar(QScrollArea):
         self.query = QueryPanel(presets.session, history, outside)
         self.preset = PresetPanel(presets)
         layout = column(self.query, self.preset, spacing=12)
+        layout.setStretch(0, 1000)  # The picture takes all it may before the sliders get any slack.
         layout.setStretch(1, 1)
         content = QWidget()
         content.setLayout(layout)

@@ -1,6 +1,7 @@
 """How pictures are compared: the preset, its sliders and its switches."""
 
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QWidget
 from cbir_gui.features import dinov2_model
 from cbir_gui.gui.flows import neural
 from cbir_gui.gui.flows.presets import Presets
-from cbir_gui.gui.sidebar.preset_menus import CLASSIFIERS, list_descriptors
+from cbir_gui.gui.sidebar.preset_menus import list_descriptors
 from cbir_gui.gui.sidebar.sliders import WeightSliders
 from cbir_gui.gui.widgets.controls import (
     STRETCH,
@@ -22,6 +23,7 @@ from cbir_gui.gui.widgets.controls import (
 )
 from cbir_gui.gui.widgets.text import PlainLabel, tooltip
 from cbir_gui.images.walk import printable
+from cbir_gui.retrieval.classifiers import TITLES as CLASSIFIERS
 
 
 class PresetPanel(QWidget):
@@ -42,6 +44,7 @@ class PresetPanel(QWidget):
         self.classifier.activated.connect(lambda at: presets.set_classifier([*CLASSIFIERS][at]))
         self.weights.weight_changed.connect(presets.set_weight)
         self.weights.removal_wanted.connect(presets.remove)
+        self.weights.rebuilt.connect(self._order_tabs)
         self.rerank.clicked.connect(presets.rerank.trigger)
         self.session.preset_changed.connect(self._show)
         self._listed = presets.library[:0]
@@ -55,17 +58,27 @@ class PresetPanel(QWidget):
         files.addActions([presets.save, presets.delete, presets.load, presets.export])
         files.insertSeparator(presets.load)
         more = menu_button(files, "more", "Save or load a preset")
-        heading = row(self.chooser, button(presets.reset, "icon"), more, spacing=2)
-        heading.setStretch(0, 1)
+        title = PlainLabel("Preset", "heading")
+        title.setContentsMargins(0, 0, 6, 0)
+        heading = row(title, self.chooser, button(presets.reset, "icon"), more, spacing=2)
+        heading.setStretch(1, 1)
         descriptors = live_menu("", self, partial(list_descriptors, presets))
         add = menu_button(descriptors, "plus", "Add or remove descriptors")
         add.setText("Add")
         add.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         switches = row(self.rerank, STRETCH, add, button(presets.tune, "flat"), spacing=0)
-        top = column(heading, self.classifier, self.weights, switches, spacing=5)
+        classifier = row(self.classifier, margins=(0, 0, 5, 0))
+        top = column(heading, classifier, self.weights, switches, spacing=5)
         top.setContentsMargins(14, 0, 9, 0)
         bottom = column(self.offer, margins=(14, 0, 14, 12))
         self.setLayout(column(top, STRETCH, bottom))
+
+    def _order_tabs(self) -> None:
+        """New widgets join the end of the window's tab order, far from where these stand."""
+        controls = self.weights.findChildren(QWidget)
+        stops = [each for each in controls if each.focusPolicy() != Qt.FocusPolicy.NoFocus]
+        for before, after in pairwise([self.classifier, *stops]):
+            self.setTabOrder(before, after)
 
     def _choose(self, index: int) -> None:
         self.presets.choose(self._listed[index])

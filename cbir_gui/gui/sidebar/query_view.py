@@ -1,6 +1,6 @@
 """The query picture, on which a box can be drawn."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QKeyEvent,
@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QPixmap,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -22,6 +23,8 @@ from cbir_gui.retrieval.examples import Region
 #: A shorter drag is a click, which removes the box.
 SMALLEST_DRAG = 8
 KEY_STEP = 0.05
+#: The picture gives way to the sliders down to this height, and then the sidebar scrolls.
+LEAST_HEIGHT = 110
 
 
 class QueryView(QWidget):
@@ -32,19 +35,15 @@ class QueryView(QWidget):
         self.setAccessibleName("Query picture")
         self.setAccessibleDescription("Arrow keys move the box, and with Shift they resize it.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumHeight(LEAST_HEIGHT)
         self.picture: Pyramid | None = None
         self.region: Region | None = None
         self._pixmap: QPixmap | None = None
         self._drag: tuple[QPointF, QPointF] | None = None
 
-    def heightForWidth(self, width: int) -> int:
-        return round(width / 1.5)
-
-    def sizeHint(self) -> QSize:
-        return QSize(240, 160)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setMaximumHeight(max(LEAST_HEIGHT, round(self.width() / 1.5)))
 
     def show_preview(self, pixmap: QPixmap | None) -> None:
         """A thumbnail stands in until the picture is loaded, and while its drive is away."""
@@ -81,20 +80,23 @@ class QueryView(QWidget):
             self.region_drawn.emit((inside.x(), inside.y(), inside.width(), inside.height()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        whole, colors = QRectF(self.rect()), theme().colors
+        frame, colors = QRectF(self.rect()), theme().colors
         with QPainter(self) as painter:
             if self.picture:
-                level = self.picture.level(self._frame()[0].width() * self.devicePixelRatioF())
-                paint_picture(painter, whole, QPixmap.fromImage(level))
+                frame = self._frame()[0]
+                level = self.picture.level(frame.width() * self.devicePixelRatioF())
+                paint_picture(painter, frame, QPixmap.fromImage(level))
                 self._paint_box(painter)
             else:
-                paint_picture(painter, whole, self._pixmap)
+                if self._pixmap:
+                    frame = fitted(QSizeF(self._pixmap.size()), frame)
+                paint_picture(painter, frame, self._pixmap)
                 if self._pixmap is None:
-                    paint_icon(painter, whole, "picture", colors.muted, 32)
+                    paint_icon(painter, frame, "picture", colors.muted, 32)
             if self.hasFocus():
                 painter.setPen(QPen(QColor(colors.accent), 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(whole.adjusted(1, 1, -1, -1), RADIUS, RADIUS)
+                painter.drawRoundedRect(frame.adjusted(1, 1, -1, -1), RADIUS, RADIUS)
 
     def _paint_box(self, painter: QPainter) -> None:
         frame, scale = self._frame()
@@ -106,7 +108,7 @@ class QueryView(QWidget):
             return
         box = box.intersected(frame)
         outside = QPainterPath()
-        outside.addRoundedRect(QRectF(self.rect()), RADIUS, RADIUS)
+        outside.addRoundedRect(frame, RADIUS, RADIUS)
         outside.addRect(box)
         painter.setRenderHints(SMOOTH)
         painter.fillPath(outside, QColor(0, 0, 0, 140))

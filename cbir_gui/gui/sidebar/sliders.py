@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.registry import color_of
+from cbir_gui.gui.look.icons import SMALL
 from cbir_gui.gui.widgets.controls import action, button, column
 from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, caption, tooltip
 from cbir_gui.images.walk import printable
@@ -25,6 +26,7 @@ def grouped(descriptors: list[Descriptor]) -> dict[str, list[Descriptor]]:
 class WeightSliders(QWidget):
     weight_changed = Signal(str, float)
     removal_wanted = Signal(str)
+    rebuilt = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,6 +36,7 @@ class WeightSliders(QWidget):
         self._rows = QWidget()
         #: The weight at a slider's right end. A user's preset may have weights over 1.
         self._full = 1.0
+        self._sliding = False
         self._layout = column(self._rows)
         self.setLayout(self._layout)
 
@@ -41,21 +44,28 @@ class WeightSliders(QWidget):
         if preset.descriptors != self._descriptors:
             self._build(preset.descriptors)
         weights = preset.weights
-        if not any(slider.isSliderDown() for slider in self.sliders.values()):
+        if not self._sliding:
             self._full = max(1.0, *weights.values())
         for name, weight in weights.items():
             with QSignalBlocker(self.sliders[name]):
                 self.sliders[name].setValue(round(weight / self._full * STEPS))
             self._shares[name].setText(f"{weight / sum(weights.values()):.0%}")
 
+    def _slide(self, name: str, value: int) -> None:
+        self._sliding = True
+        self.weight_changed.emit(name, value / STEPS * self._full)
+        self._sliding = False
+
     def _build(self, descriptors: tuple[Descriptor, ...]) -> None:
         self._descriptors = descriptors
         self.sliders, self._shares = {}, {}
         old, self._rows = self._rows, QWidget()
         self._layout.replaceWidget(old, self._rows)
-        old.hide()
+        old.setParent(None)
         old.deleteLater()
-        grid = QGridLayout(self._rows, horizontalSpacing=6, verticalSpacing=1)
+        grid = QGridLayout(self._rows)
+        grid.setHorizontalSpacing(6)
+        grid.setVerticalSpacing(2)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
         for heading, members in grouped(list(descriptors)).items():
@@ -66,12 +76,15 @@ class WeightSliders(QWidget):
                 line = grid.rowCount()
                 for place, widget in enumerate(self._row(descriptor, len(descriptors) > 1)):
                     grid.addWidget(widget, line, place)
+        self.rebuilt.emit()
 
     def _row(self, descriptor: Descriptor, removable: bool) -> tuple[QWidget, ...]:
         name, color, metrics = descriptor.name, color_of(descriptor.name), self.fontMetrics()
         title = ElidedLabel(descriptor.title)
         title.setMaximumWidth(metrics.averageCharWidth() * 18)
-        slider = self.sliders[name] = QSlider(Qt.Orientation.Horizontal, maximum=STEPS)
+        title.setContentsMargins(0, 0, 4, 0)
+        slider = self.sliders[name] = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(0, STEPS)
         slider.setMinimumWidth(60)
         slider.setAccessibleName(printable(f"Weight of {descriptor.title}"))
         slider.setStyleSheet(
@@ -79,9 +92,7 @@ class WeightSliders(QWidget):
             f"QSlider::handle:horizontal {{ border-color: {color}; }}"
             f"QSlider::handle:horizontal:focus {{ background: {color}; }}"
         )
-        slider.valueChanged.connect(
-            lambda value: self.weight_changed.emit(name, value / STEPS * self._full)
-        )
+        slider.valueChanged.connect(lambda value: self._slide(name, value))
         for each in (title, slider):
             each.setToolTip(tooltip(f"{descriptor.title} ({name})", descriptor.term))
         share = self._shares[name] = PlainLabel("", "caption")
@@ -91,5 +102,5 @@ class WeightSliders(QWidget):
         removal = action(slider, text, lambda: self.removal_wanted.emit(name), "", "close")
         removal.setEnabled(removable)
         remove = button(removal, "icon")
-        remove.setIconSize(QSize(11, 11))
+        remove.setIconSize(QSize(SMALL, SMALL))
         return title, slider, share, remove

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QObject, QPointF, Qt
+from PySide6.QtCore import QObject, QPointF, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -16,11 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cbir_gui.gui.look.icons import icon
+from cbir_gui.gui.look.icons import LARGE, action_icon, icon
 from cbir_gui.gui.widgets.text import caption, tooltip
 
 #: In ``row`` and ``column``, the place that takes up the slack.
 STRETCH = None
+ICON_SIZE = QSize(LARGE, LARGE)
 ARROWS: dict[int, QPointF] = {
     Qt.Key.Key_Left: QPointF(-1, 0),
     Qt.Key.Key_Right: QPointF(1, 0),
@@ -51,7 +52,7 @@ def action(
     if short:
         made.setIconText(short)
     if icon_name:
-        made.setIcon(icon(icon_name))
+        made.setIcon(action_icon(icon_name))
         made.setIconVisibleInMenu(False)
     if run:
         made.triggered.connect(lambda: run())
@@ -67,16 +68,20 @@ def button(
     made.setAccessibleName(source.text().replace("&", "").rstrip("…"))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setProperty("role", "flat" if look == "icon" else look)
-    if look == "primary" or source.icon().isNull():
+    if look == "icon":
+        made.setIconSize(ICON_SIZE)
+    elif look != "flat" or source.icon().isNull():
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-    elif look != "icon":
+    else:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
 
 
 def menu_button(menu: QMenu, icon_name: str, name: str) -> QToolButton:
-    made = QToolButton(icon=icon(icon_name), popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setIcon(icon(icon_name))
     made.setMenu(menu)
+    made.setIconSize(ICON_SIZE)
     made.setText(name)
     made.setToolTip(name)
     made.setAccessibleName(name)
@@ -100,6 +105,8 @@ def live_menu(title: str, parent: QWidget, fill: Callable[[QMenu], object]) -> Q
     def refill() -> None:
         menu.clear()
         fill(menu)
+        if menu.isEmpty():
+            menu.addAction("None").setEnabled(False)
 
     menu.aboutToShow.connect(refill)
     return menu

@@ -55,10 +55,12 @@ class ElidedLabel(PlainLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shown = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1
+            self.text(), Qt.TextElideMode.ElideMiddle, self.contentsRect().width() + 1
         )
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+            painter.drawText(
+                self.contentsRect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown
+            )
 
 
 def tooltip(*lines: str) -> str:

@@ -80,6 +80,7 @@ class TileGrid(QAbstractScrollArea):
         )
         if self.current is not None and self.current >= self.tiles.count:
             self.current = None
+        self.hovered = None
         bar = self.verticalScrollBar()
         bar.setRange(0, max(0, self.tiles.height - self.viewport().height()))
         bar.setPageStep(self.viewport().height())
@@ -107,6 +108,10 @@ class TileGrid(QAbstractScrollArea):
     def has_keyboard(self) -> bool:
         """Whether keys, and not the mouse, are what moves the current tile."""
         return self._by_keyboard and self.hasFocus()
+
+    def scroll_to(self, index: int, offset: float = -4) -> None:
+        """Put the top of the view ``offset`` below the top of a tile."""
+        self.verticalScrollBar().setValue(int(self.tiles.box(index).top() + offset))
 
     def reveal(self, index: int) -> None:
         style, box, bar = self.tiles.style, self.tiles.box(index), self.verticalScrollBar()
@@ -139,16 +144,14 @@ class TileGrid(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         first = next(iter(self.visible()), None) if self._top else None
-        columns = self.tiles.columns
         offset = 0 if first is None else self._top - self.tiles.box(first).top()
         self.arrange()
         if first is not None and first < self.tiles.count:
-            offset = offset if columns == self.tiles.columns else 0
-            self.verticalScrollBar().setValue(int(self.tiles.box(first).top() + offset))
+            self.scroll_to(first, min(offset, self.tiles.row_height - 1))
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
-            self.pointer = None
+            self.pointer = self.hovered = None
             self.redraw()
         elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             index = self.tile_at(QPointF(event.pos()))
@@ -182,7 +185,8 @@ class TileGrid(QAbstractScrollArea):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         index = self.tile_at(event.position())
-        if event.button() == Qt.MouseButton.LeftButton and index == self._pressed is not None:
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        if is_left and index is not None and index == self._pressed:
             self.click(index, event.position(), event.modifiers())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

@@ -1,0 +1,152 @@
+"""Works the real window as a person would. The tests and the benchmarks both use it."""
+
+import time
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
+
+from cbir_gui.gui.dialogs.base import Dialog
+from cbir_gui.gui.window import MainWindow
+from cbir_gui.gui.work.images import to_pixels
+
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+#: The first test on a machine waits for the kernels to compile.
+PATIENCE_SECONDS = 60
+
+
+def wait_until(condition, seconds=PATIENCE_SECONDS):
+    """Run the event loop, as ``QTest.qWait`` would, but without holding the GIL."""
+    deadline = time.monotonic() + seconds
+    heartbeat = QTimer(interval=10)
+    heartbeat.start()
+    while not condition():
+        assert time.monotonic() < deadline, "the window never got there"
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+def items(menu):
+    """A menu's items by their text, as they are when it opens."""
+    if isinstance(menu, QMenu):
+        menu.aboutToShow.emit()
+    return {_plain(each): each for each in menu.actions()}
+
+
+def _plain(action):
+    return action.text().replace("&&", "\0").replace("&", "").replace("\0", "&")
+
+
+class Driver:
+    def __init__(self):
+        self.window = MainWindow()
+        self.session, self.flows = self.window.session, self.window.flows
+        self.space = self.window.workspace
+        self.picker, self.results = self.space.picker.grid, self.space.results.grid
+        self.strips = self.space.side_by_side.grid
+        self.window.show()
+        self.activate()
+
+    def activate(self):
+        self.window.activateWindow()
+        wait_until(self.window.isActiveWindow, 10)
+
+    def close(self):
+        """Whether every thread ended."""
+        self.window.close()
+        ended = self.session.close()
+        self.window.deleteLater()
+        return ended
+
+    def settle(self):
+        """Wait until all work is done, and every visible thumbnail is painted."""
+        while True:
+            wait_until(lambda: not self.session.busy)
+            QApplication.processEvents()
+            if not self.session.busy:
+                return
+
+    def settle_search(self):
+        """Wait until the newest results are painted with their thumbnails, whatever else runs."""
+        wait_until(lambda: not self.flows.searcher.pending)
+        QApplication.processEvents()
+        wait_until(lambda: not self.session.thumbnails.busy)
+        QApplication.processEvents()
+
+    def open(self, folder):
+        self.flows.loader.open(folder)
+        self.settle()
+
+    def click_tile(self, grid, index, modifiers=PLAIN):
+        grid.reveal(index)
+        QTest.mouseClick(grid.viewport(), LEFT, modifiers, grid.box(index).center().toPoint())
+
+    def pick(self, name, modifiers=PLAIN):
+        self.click_tile(self.picker, self.listed().index(name), modifiers)
+        self.settle()
+
+    def listed(self):
+        return [name for group in self.picker.groups for name in group]
+
+    def hits(self):
+        return [hit.name for hit in self.results.hits]
+
+    def slider(self, descriptor):
+        return self.space.sidebar.preset.weights.sliders[descriptor]
+
+    def shown(self, grid):
+        """The names of the tiles in view, each checked against the pixels that are on screen."""
+        screen = Image.fromarray(to_pixels(grid.viewport().grab().toImage()))
+        names = []
+        for index in grid.visible():
+            box, name = grid.box(index), grid.name_of(index)
+            if box.top() < 0 or box.bottom() > grid.viewport().height():
+                continue
+            with Image.open(self.session.collection.folder / name) as file:
+                scale = min(box.width() / file.width, box.height() / file.height)
+                wanted = _middle(file, file.width / 2, file.height / 2, *file.size)
+                size = file.width * scale, file.height * scale
+            painted = _middle(screen, box.center().x(), box.center().y(), *size)
+            assert np.abs(painted - wanted).mean() < 5, f"tile {index} does not show {name}"
+            names.append(name)
+        return names
+
+    def press(self, keys):
+        QTest.keySequence(self.window.focusWidget() or self.window, keys)
+        self.settle()
+
+    def drag(self, widget, start, end):
+        QTest.mousePress(widget, LEFT, PLAIN, QPoint(*start))
+        QTest.mouseMove(widget, QPoint(*end))
+        QTest.mouseRelease(widget, LEFT, PLAIN, QPoint(*end))
+        self.settle()
+
+    def menu(self, *path):
+        """Choose an item, such as ``menu("Weights", "Preset", "Default")``."""
+        menu = self.window.menuBar()
+        for text in path:
+            item = next(each for title, each in items(menu).items() if title.startswith(text))
+            assert item.isEnabled(), f"{text} is disabled"
+            menu = QMenu.menuInAction(item)
+        item.trigger()
+        self.settle()
+
+    def dialog(self):
+        return [each for each in self.window.findChildren(Dialog) if each.isVisible()][-1]
+
+    def push(self, text, within=None):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        named = (each for each in buttons if text in (_plain(each), each.accessibleName()))
+        next(each for each in named if each.isVisible()).click()
+        self.settle()
+
+    def messages(self):
+        return " ".join(toast.text.text() for toast in self.window.notices.toasts.values())
+
+
+def _middle(image, x, y, width, height):
+    """A 3 × 3 sketch of the middle of a picture, clear of its corners and badges."""
+    box = x - width / 4, y - height / 4, x + width / 4, y + height / 4
+    return np.asarray(image.convert("RGB").resize((3, 3), Image.Resampling.BOX, box), float)
