@@ -21,6 +21,7 @@ from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.store.columns import ColumnKey
 from cbir_gui.store.compaction import compact, is_wasteful, sweep_if_idle
 from cbir_gui.store.store import Store
+from cbir_gui.store.thumbnails import forget_thumbnails
 from cbir_gui.store.writer import WRITE_ERRORS, writing
 
 OFFLINE = "The folder is offline (missing, empty or unreadable). Its index can still be searched."
@@ -134,6 +135,7 @@ def _update(
             writer.drop_column(key)
         writer.commit()
         tally.removed = len(changes.gone)
+        forget_thumbnails(store, changes.gone)
         if adopt(store, writer, listing, changes.new.tolist(), progress):
             changes = find_changes(store.index(), listing, wanted)
         names = [listing.names[position] for position in changes.to_read.tolist()]

@@ -17,7 +17,7 @@ def encode(name: str) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    return data.decode("utf-8", "surrogatepass")
+    return str(data, "utf-8", "surrogatepass")
 
 
 def pack(names: Iterable[bytes]) -> bytes:

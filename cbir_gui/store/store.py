@@ -42,7 +42,9 @@ class Store:
     def reload(self) -> Index:
         """The latest commit, read and checked again even if it seems to be unchanged."""
         with self._guard:
-            self._index = self._load()
+            index = self._load()
+            if index.damaged or self._index.damaged or not self._index.is_current():
+                self._index = index
             return self._index
 
     def snapshot(self) -> Snapshot:

@@ -2,6 +2,8 @@
 
 import io
 import os
+import random
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +21,8 @@ SIDES = (128, 256, 512)
 #: For each collection. Every shard keeps to its share, so no writer needs to know the whole.
 CACHE_BYTES = 512 << 20
 SHARDS = 256
+
+_FOLDER = "thumbnails"
 
 
 def thumbnail(store: Store, name: str, long_side: int) -> Bytes:
@@ -42,9 +46,18 @@ def thumbnail(store: Store, name: str, long_side: int) -> Bytes:
     return np.asarray(image)
 
 
+def forget_thumbnails(store: Store, names: Iterable[str]) -> None:
+    """Nothing of a picture that was deleted should stay to be seen."""
+    if (store.location / _FOLDER).exists():
+        for name in names:
+            for side in SIDES:
+                with suppress(OSError):
+                    _cache_file(store, name, side).unlink()
+
+
 def _cache_file(store: Store, name: str, side: int) -> Path:
     digest = digest_of([encode(name)])
-    return store.location / f"thumbnails/{digest % SHARDS:02x}/{digest:016x}-{side}.jpg"
+    return store.location / f"{_FOLDER}/{digest % SHARDS:02x}/{digest:016x}-{side}.jpg"
 
 
 def _stamp(source: Path) -> bytes | None:
@@ -71,10 +84,17 @@ def _write(file: Path, image: Image.Image, stamp: bytes | None) -> None:
     image.save(data, "JPEG", quality=88, subsampling=0, comment=stamp)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(data.getvalue())
-    with os.scandir(file.parent) as entries:
-        shard = [(entry.stat(), entry.path) for entry in entries]
+    # Listing a full shard costs more than a thumbnail does, so wait until it has grown a little.
     room = CACHE_BYTES // SHARDS
-    for status, path in sorted(shard, key=lambda kept: -kept[0].st_mtime_ns):
+    if random.random() < 16 * data.tell() / room:
+        _trim(file.parent, room)
+
+
+def _trim(shard: Path, room: int) -> None:
+    """Keep the newest files that fit."""
+    with os.scandir(shard) as entries:
+        files = [(entry.stat(), entry.path) for entry in entries]
+    for status, path in sorted(files, key=lambda kept: -kept[0].st_mtime_ns):
         room -= status.st_size
         if room < 0:
             os.unlink(path)

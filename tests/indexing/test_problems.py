@@ -78,14 +78,15 @@ def test_a_new_decoder_tries_bad_files_again(folder, decodes, monkeypatch):
     assert b"not a picture" in decodes
 
 
-def test_a_file_that_could_not_be_opened_is_retried(folder, home, locked_out):
+def test_a_file_that_could_not_be_opened_is_retried(folder, locked_out):
     locked_out.add(folder / "003.bmp")
     store = Store(folder)
     (problem,) = update(store, BOTH).problems
     assert problem.path == "003.bmp"
     assert "Permission denied" in problem.reason
-    before = files_under(store.location)
+    before, snapshot = files_under(store.location), store.snapshot()
     assert update(store, BOTH).problems == (problem,)
+    assert store.snapshot() is snapshot
     assert files_under(store.location) == before
     locked_out.clear()
     done = update(store, BOTH)

@@ -103,12 +103,9 @@ def test_damage_to_an_open_index_is_noticed(folder, part):
 
 
 def test_random_damage_to_the_catalog_never_gives_a_wrong_row(folder):
-    (folder / "bad.jpg").write_text("not a picture")
-    indexed(folder)
-    (folder / "bad.jpg").rename(folder.parent / "bad.jpg")
     truth, chance = true_rows(folder), random.Random(1)
-    (folder.parent / "bad.jpg").rename(folder / "bad.jpg")
-    file = locate(folder) / catalog.FILE_NAME
+    (folder / "bad.jpg").write_text("not a picture")
+    file = indexed(folder).location / catalog.FILE_NAME
     for _ in range(30):
         used = np.flatnonzero(np.frombuffer(file.read_bytes(), np.uint8))
         overwrite(file, chance.randbytes(3), chance.choice(used[used > 64].tolist()))

@@ -13,7 +13,7 @@ from cbir_gui.store import thumbnails
 from cbir_gui.store.store import Store
 from cbir_gui.store.thumbnails import thumbnail
 from tests.pictures import scene
-from tests.store.probes import files_under
+from tests.store.probes import files_under, indexed
 
 
 @pytest.fixture
@@ -71,6 +71,17 @@ def test_a_half_written_thumbnail_is_made_again(store, kept):
     assert np.array_equal(thumbnail(store, "a.jpg", 256), first)
 
 
+def test_thumbnails_go_with_their_pictures(folder):
+    store = indexed(folder)
+    for name in ("000.bmp", "001.bmp"):
+        thumbnail(store, name, 64)
+    (folder / "000.bmp").unlink()
+    indexed(folder)
+    assert len(cached(store)) == 1
+    with pytest.raises(UnreadableImageError):
+        thumbnail(store, "000.bmp", 64)
+
+
 def test_a_full_disk_does_not_stop_thumbnails(store, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -86,4 +97,6 @@ def test_the_cache_keeps_to_its_bound_under_many_threads(folder, monkeypatch):
     with ThreadPoolExecutor(4) as pool:
         shapes = set(pool.map(lambda name: thumbnail(store, name, 64).shape, names * 4))
     assert shapes == {(64, 64, 3)}
+    for name in names:
+        thumbnail(store, name, 200)
     assert 0 < sum(file.stat().st_size for file in cached(store)) <= 40_000
