@@ -27,7 +27,7 @@ CountQuery = Annotated[
 ]
 Queries = Annotated[
     Path | None,
-    Option("--queries", metavar="FOLDER", help="Take the queries from this labelled folder."),
+    Option("--queries", metavar="FOLDER", help="Take the queries from this labeled folder."),
 ]
 Sample = Annotated[
     int | None, Option("--sample", min=1, metavar="N", help="Score a random N of the queries.")
@@ -60,7 +60,7 @@ def evaluate(
     no_update: options.NoUpdate = False,
     json: options.Json = False,
 ) -> None:
-    """Measure precision, recall and mAP on a labelled collection."""
+    """Measure precision, recall and mAP on a labeled collection."""
     from cbir_gui.evaluation.outline import main_tables, report_document
     from cbir_gui.evaluation.protocol import Protocol
 

@@ -1,4 +1,4 @@
-"""Score presets on a labelled collection, ranking with the same code as a search."""
+"""Score presets on a labeled collection, ranking with the same code as a search."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cbir_gui.evaluation.evaluate import Report, Run
-from cbir_gui.evaluation.mistakes import UNLABELLED, class_name, confusions
+from cbir_gui.evaluation.mistakes import UNLABELED, class_name, confusions
 from cbir_gui.evaluation.plots.classes import MOST_CLASSES, ClassPlot, ConfusionPlot, HypothesisPlot
 from cbir_gui.evaluation.plots.curves import AlongClassPlot, Curve, CurvePlot, GainPlot
 from cbir_gui.evaluation.plots.plot import Pen, shortened
@@ -14,7 +14,7 @@ from cbir_gui.evaluation.significance import ALPHA, class_tests
 from cbir_gui.evaluation.sweep import sweep_settings
 from cbir_gui.features.registry import color_of
 
-# The first fusion is drawn in ink. These, for the others, are apart from the descriptors' colors.
+# The first fusion is drawn in ink. Fusions have no color in the registry.
 FUSION_COLORS = (None, "#d99a00", "#00998a", "#a8553a", "#8a8f98")
 
 
@@ -60,7 +60,7 @@ def class_plot(report: Report) -> ClassPlot:
     spans = [by_class[label] for label in labels]
     return ClassPlot(
         "P@10 in each class",
-        f"Classes are ordered by {report.runs[0].name}. {limit_note(report.runs[0])}".strip(),
+        f"Classes are ordered by the first run. {limit_note(report.runs[0])}".strip(),
         labels,
         [
             Curve(pen, np.array([run.classes[label].precision[10] for label in labels]))
@@ -90,8 +90,8 @@ def confusion_plot(report: Report, run: Run) -> ConfusionPlot:
     found = (
         list(range(len(trial.labels.names))) if len(trial.labels.names) <= MOST_CLASSES else asked
     )
-    if (trial.labels.classes == UNLABELLED).any():
-        found = [*found, UNLABELLED]
+    if (trial.labels.classes == UNLABELED).any():
+        found = [*found, UNLABELED]
     shares = {(pair.asked, pair.found): pair.share for pair in confusions(trial, run)}
     return ConfusionPlot(
         f"Confusion of classes: {run.name}",

@@ -9,7 +9,7 @@ from cbir_gui.arrays import Indices
 from cbir_gui.evaluation.protocol import Trial
 from cbir_gui.evaluation.run import Run
 
-UNLABELLED = -1
+UNLABELED = -1
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Confusion:
 
 
 def class_name(trial: Trial, label: int) -> str:
-    return "(unlabelled)" if label == UNLABELLED else trial.labels.names[label]
+    return "(unlabeled)" if label == UNLABELED else trial.labels.names[label]
 
 
 def worst_queries(run: Run, count: int) -> Indices:

@@ -15,7 +15,7 @@ from cbir_gui.store.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class Protocol:
-    """By default every labelled image is a query, and is left out of its own results."""
+    """By default every labeled image is a query, and is left out of its own results."""
 
     #: Let a query find itself, as many papers do. It raises P@10 by up to 0.1.
     count_query: bool = False
@@ -104,7 +104,7 @@ def plan_trial(
     classes = labels.classes if queries is None else _matched_classes(queries.labels, labels)
     images = natural_order(source.names)
     images = images[classes[images] >= 0]
-    labelled = len(images)
+    labeled = len(images)
     images = images if askable is None else images[askable[images]]
     images = images[np.argsort(classes[images], kind="stable")]
 
@@ -127,15 +127,15 @@ def plan_trial(
 
     notes = list(labels.notes)
     if distractors := int((labels.classes < 0).sum()):
-        notes.append(f"Unlabelled images, which are distractors and never right: {distractors:,}.")
+        notes.append(f"Unlabeled images, which are distractors and never right: {distractors:,}.")
     if queries is not None:
         notes += [f"Query folder: {note}" for note in queries.labels.notes]
-        if strangers := len(source) - labelled:
+        if strangers := len(source) - labeled:
             notes.append(f"Queries not scored, having no class of the collection: {strangers:,}.")
         if copied := sum(map(bool, selves)):
             fate = "counts as a hit" if protocol.count_query else "is left out of their results"
             notes.append(f"Queries with an exact copy in the collection, which {fate}: {copied:,}.")
-    if blank := labelled - len(images):
+    if blank := labeled - len(images):
         notes.append(f"Queries not scored, having no vector in some run: {blank:,}.")
     if alone := len(images) - eligible:
         notes.append(f"Queries not scored, having no other image of their class: {alone:,}.")
@@ -173,7 +173,7 @@ def _matched_classes(theirs: Labels, ours: Labels) -> Indices:
             f"The queries' classes, such as “{theirs.names[0]}”, match none of the collection's, "
             f"such as “{ours.names[0]}”."
         )
-    # The last entry is where an unlabelled query's -1 lands.
+    # The last entry is where an unlabeled query's -1 lands.
     return np.array([*matches, -1], dtype=np.intp)[theirs.classes]
 
 

@@ -8,10 +8,14 @@ from cbir_gui.retrieval.presets import Preset
 STEPS = 10
 
 
-def sweep_steps(preset: Preset, first: str, second: str) -> tuple[Preset, ...]:
-    """Each mix in tenths, with the parameters, normalization and re-ranking of ``preset``."""
+def check_sweep(first: str, second: str) -> None:
     if first == second:
         raise UsageError("A sweep needs two different descriptors.")
+
+
+def sweep_steps(preset: Preset, first: str, second: str) -> tuple[Preset, ...]:
+    """Each mix in tenths, with the parameters, normalization and re-ranking of ``preset``."""
+    check_sweep(first, second)
     base = replace(preset, name="sweep", classifier=None)
     return tuple(
         base.with_weights({first: (STEPS - step) / STEPS, second: step / STEPS})

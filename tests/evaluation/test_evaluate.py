@@ -8,7 +8,7 @@ import pytest
 
 from cbir_gui.errors import CbirError, UsageError
 from cbir_gui.evaluation.evaluate import Protocol
-from cbir_gui.evaluation.mistakes import UNLABELLED, confusions
+from cbir_gui.evaluation.mistakes import UNLABELED, confusions
 from cbir_gui.evaluation.tables import worst_table
 from cbir_gui.progress import Stopped
 from cbir_gui.retrieval.presets import load_preset
@@ -169,7 +169,7 @@ def test_mistakes(line):
     assert worst.rows[0][1:3] == ("b", "a")
     assert report.trial.name(worst.links[2].query) == "a/3.png"
     of_b = {pair.found: pair.share for pair in confusions(report.trial, run) if pair.asked == 1}
-    assert of_b == pytest.approx({0: 3 / 6, 1: 1 / 6, 2: 1 / 6, UNLABELLED: 1 / 6})
+    assert of_b == pytest.approx({0: 3 / 6, 1: 1 / 6, 2: 1 / 6, UNLABELED: 1 / 6})
 
 
 def test_it_can_be_stopped(noisy):

@@ -1,12 +1,12 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from cbir_gui.evaluation.protocol import Protocol
 from cbir_gui.evaluation.tables import summary_table
-from cbir_gui.gui.evaluate import choosers, tab
+from cbir_gui.gui.evaluate import tab
 from cbir_gui.gui.look.theme import theme
 from tests.pictures import write_classes
 
@@ -49,8 +49,8 @@ def shown(table_view):
     return [[model.index(row, n).data() for n in columns] for row in range(model.rowCount())]
 
 
-def accept_next_dialog():
-    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().accept())
+def push(view, text):
+    next(each for each in view.findChildren(QPushButton) if each.text() == text).click()
 
 
 def test_without_labels_it_asks_for_them(qtbot, view, session):
@@ -122,16 +122,16 @@ def test_a_point_runs_its_query_and_follows_the_theme(qtbot, view, session, sett
         theme().choose("system")
 
 
-def test_a_sampled_sweep_on_a_separate_folder(view, session, settle, tmp_path, monkeypatch):
+def test_a_sampled_sweep_on_a_separate_folder(view, session, settle, tmp_path, answer):
     queries = write_classes(tmp_path / "queries", each=2)
-    monkeypatch.setattr(choosers, "ask_folder", lambda *_: queries)
+    answer(queries)
     view.protocol.separate.trigger()
-    accept_next_dialog()
     view.protocol.sample.trigger()
-    assert view.protocol.currentText() == "Queries from queries, sample of 500"
+    push(view, "Sample")
+    assert view.protocol.accessibleDescription() == "From queries, Sample of 500"
 
-    accept_next_dialog()
     view.sweep.trigger()
+    push(view, "Sweep")
     settle()
 
     assert view.view.protocol.text().startswith("Separate query folder")
@@ -158,14 +158,14 @@ def test_stop_keeps_the_result_before(view, session, settle):
     assert view.evaluate.isEnabled()
 
 
-def test_export_and_save_plot(view, settle, tmp_path, monkeypatch):
-    monkeypatch.setattr(tab, "ask_folder", lambda *_: tmp_path / "out")
-    monkeypatch.setattr(tab, "ask_save_file", lambda *_: tmp_path / "plot.pdf")
+def test_export_and_save_plot(view, settle, tmp_path, answer):
     assert not view.export.isEnabled()
     view.evaluate.trigger()
     settle()
 
+    answer(tmp_path / "out")
     view.export.trigger()
+    answer(tmp_path / "plot.pdf")
     view.save_plot.trigger()
     settle()
 

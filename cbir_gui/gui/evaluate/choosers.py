@@ -1,15 +1,13 @@
 """The controls that say what to evaluate, and by which protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QListWidget,
     QListWidgetItem,
@@ -18,11 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from cbir_gui.evaluation.plots.plot import shortened
 from cbir_gui.evaluation.protocol import Protocol
-from cbir_gui.gui.files import ask_folder
+from cbir_gui.evaluation.sweep import check_sweep
+from cbir_gui.gui import files
+from cbir_gui.gui.dialogs.base import Dialog
 from cbir_gui.gui.look.theme import scaled_font
 from cbir_gui.gui.session import Session
-from cbir_gui.gui.widgets.controls import action
+from cbir_gui.gui.widgets.controls import action, column
 from cbir_gui.gui.widgets.text import tooltip
 from cbir_gui.images.walk import printable
 from cbir_gui.retrieval.presets import Preset, list_presets
@@ -40,9 +41,11 @@ class SummaryBox(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumWidth(56)
 
-    def sum_up(self, text: str) -> None:
-        self.setItemText(0, printable(text))
-        self.setToolTip(tooltip(self.accessibleName(), text))
+    def sum_up(self, choices: Sequence[str]) -> None:
+        more = f" + {len(choices) - 1}" if len(choices) > 1 else ""
+        self.setItemText(0, shortened(choices[0], 18) + more)
+        self.setToolTip(tooltip(*choices))
+        self.setAccessibleDescription(printable(", ".join(choices)))
 
     @property
     def below(self) -> QPoint:
@@ -50,17 +53,18 @@ class SummaryBox(QComboBox):
 
 
 class CheckList(QListWidget):
-    """A pop-up list that stays open while items are ticked."""
+    """A list in which a click anywhere on a row, or Space, ticks it."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowFlags(Qt.WindowType.Popup)
+    finished = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
         self.setAccessibleName("Presets and descriptors to compare")
         self.itemClicked.connect(self._toggle)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.hide()
+            self.finished.emit()
         elif event.key() == Qt.Key.Key_Space:
             self._toggle(self.currentItem())
         else:
@@ -79,7 +83,10 @@ class RunChooser(SummaryBox):
         super().__init__("What to compare")
         self._session = session
         self._ticked = [SLIDERS]
-        self.choices = CheckList(self)
+        self.choices = CheckList()
+        self._popup = QWidget(self, Qt.WindowType.Popup)
+        self._popup.setLayout(column(self.choices))
+        self.choices.finished.connect(self._popup.hide)
         self.choices.itemChanged.connect(self._tick)
         self._sum_up()
 
@@ -110,14 +117,14 @@ class RunChooser(SummaryBox):
             self._add(("descriptor", name), f"{name}  ·  {descriptor.title}", descriptor.term)
         self.choices.setCurrentRow(0)
         width = max(self.width(), self.choices.sizeHintForColumn(0) + 24)
-        self.choices.resize(width, 17 * self.choices.sizeHintForRow(0))
-        self.choices.move(self.below)
-        self.choices.show()
+        self._popup.resize(width, 17 * self.choices.sizeHintForRow(0))
+        self._popup.move(self.below)
+        self._popup.show()
         self.choices.setFocus()
 
     def _add(self, key: tuple[str, str], text: str, tip: str) -> None:
         item = QListWidgetItem(printable(text))
-        # A click anywhere on the row ticks it, so the box must not do so a second time.
+        # The list does the ticking, so the box must not do it a second time.
         item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
         item.setData(KEY, key)
         item.setToolTip(tooltip(tip))
@@ -141,7 +148,7 @@ class RunChooser(SummaryBox):
 
     def _sum_up(self) -> None:
         names = ["Current sliders" if key == SLIDERS else key[1] for key in self._ticked]
-        self.sum_up(", ".join(names) or "Choose what to compare")
+        self.sum_up(names or ["Nothing chosen"])
 
 
 class ProtocolChooser(SummaryBox):
@@ -177,55 +184,64 @@ class ProtocolChooser(SummaryBox):
         self._sum_up()
 
     def _separate(self) -> None:
-        self.queries = None if self.queries else ask_folder(self, "Choose the Folder of Queries")
+        self.queries = None if self.queries else files.ask_folder(self, "Choose the Queries")
         self._sum_up()
 
     def _sample(self) -> None:
+        if self.protocol.sample:
+            self._set_sample(None, self.protocol.seed)
+            return
+        self.sample.setChecked(False)
         size = QSpinBox(minimum=1, maximum=10**7, value=500)
         seed = QSpinBox(maximum=10**9, value=self.protocol.seed)
-        fields = {"Queries": size, "Seed": seed}
-        wanted = self.sample.isChecked() and ask(self, "Sample the Queries", fields)
-        self.protocol = replace(
-            self.protocol, sample=size.value() if wanted else None, seed=seed.value()
+        text = "Score only some of the queries. The same seed draws the same ones."
+        dialog = _form(self, "Sample the Queries", text, {"Queries": size, "Seed": seed})
+        dialog.add_button(
+            "Sample", lambda: self._set_sample(size.value(), seed.value()), primary=True
         )
+        dialog.open()
+
+    def _set_sample(self, size: int | None, seed: int) -> None:
+        self.protocol = replace(self.protocol, sample=size, seed=seed)
         self._sum_up()
 
     def _sum_up(self) -> None:
         self.separate.setChecked(self.queries is not None)
         self.sample.setChecked(self.protocol.sample is not None)
-        parts = [f"Queries from {self.queries.name}"] if self.queries else []
+        choices = [f"From {self.queries.name}"] if self.queries else []
         if self.protocol.count_query:
-            parts.append("Query counted")
-        parts = parts or ["Leave-one-out"]
+            choices.append("Query counted")
         if self.protocol.sample:
-            parts.append(f"sample of {self.protocol.sample:,}")
-        self.sum_up(", ".join(parts))
+            choices.append(f"Sample of {self.protocol.sample:,}")
+        self.sum_up(choices or ["Leave-one-out"])
 
 
-def ask_sweep(parent: QWidget, names: Sequence[str]) -> list[str]:
-    """The two descriptors to sweep between, or nothing."""
+def ask_sweep(parent: QWidget, names: Sequence[str], run: Callable[[list[str]], object]) -> None:
+    """Ask for two descriptors, and ``run`` with their names."""
     boxes = {"From": QComboBox(), "To": QComboBox()}
     for place, box in enumerate(boxes.values()):
         box.addItems([printable(name) for name in names])
         box.setCurrentIndex(place)
-    if not ask(parent, "Sweep the Weight Between Two Descriptors", dict(boxes)):
-        return []
-    return [names[box.currentIndex()] for box in boxes.values()]
+
+    def start() -> None:
+        pair = [names[box.currentIndex()] for box in boxes.values()]
+        check_sweep(*pair)
+        run(pair)
+
+    text = (
+        "Move the weight from one descriptor to another in tenths, and score each step. "
+        "Normalization and re-ranking are those of the first run that is ticked."
+    )
+    dialog = _form(parent, "Sweep a Weight", text, boxes)
+    dialog.add_button("Sweep", start, primary=True)
+    dialog.open()
 
 
-def ask(parent: QWidget, title: str, fields: dict[str, QWidget]) -> bool:
-    """Show the fields in a dialog, and say whether it was accepted."""
-    dialog = QDialog(parent, windowTitle=title)
-    form = QFormLayout(dialog)
+def _form(parent: QWidget, title: str, text: str, fields: Mapping[str, QWidget]) -> Dialog:
+    form = QFormLayout()
     for name, field in fields.items():
         field.setAccessibleName(name)
-        field.setMinimumWidth(220)
         form.addRow(name, field)
-    kinds = QDialogButtonBox.StandardButton
-    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    form.addRow(buttons)
-    accepted = dialog.exec() == QDialog.DialogCode.Accepted
-    dialog.deleteLater()
-    return accepted
+    dialog = Dialog(parent.window(), title, text)
+    dialog.fill(form)
+    return dialog

@@ -1,7 +1,7 @@
 """A result, one page at a time, always under its protocol and the source of its labels."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QScrollArea, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QTabBar, QWidget
 
 from cbir_gui.evaluation.evaluate import Report
 from cbir_gui.evaluation.link import Link
@@ -12,7 +12,7 @@ from cbir_gui.gui.evaluate.plot_view import PlotView
 from cbir_gui.gui.evaluate.table_view import TableView
 from cbir_gui.gui.look.theme import theme
 from cbir_gui.gui.session import Session
-from cbir_gui.gui.widgets.controls import STRETCH, action, button, column, row
+from cbir_gui.gui.widgets.controls import STRETCH, action, button, column, drop_down, row
 from cbir_gui.gui.widgets.text import PlainLabel, caption
 from cbir_gui.images.walk import printable
 
@@ -37,19 +37,17 @@ class DocumentView(QWidget):
 
         self.sections = QTabBar(expanding=False, accessibleName="Part of the results")
         self.sections.setElideMode(Qt.TextElideMode.ElideNone)
-        self.pages = QComboBox(accessibleName="Run, class or figure to show")
-        self.pages.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.pages.setMinimumContentsLength(20)
+        self.pages = drop_down("Run, class or figure to show")
         self.protocol = PlainLabel(role="caption", wrap=True)
         self._scroll = QScrollArea(widgetResizable=True, accessibleName="Results")
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, and every plot would be drawn again.
         self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self._rule = QFrame()
+        self._rule.setFixedHeight(1)
         top = column(self.sections, self.pages, margins=(12, 0, 12, 0))
         bottom = row(self.protocol, margins=(12, 0, 12, 8))
-        self.setLayout(column(top, self._scroll, bottom, spacing=6))
+        self.setLayout(column(top, column(self._scroll, self._rule, spacing=0), bottom, spacing=6))
 
         self.sections.currentChanged.connect(self._show_section)
         self.pages.currentIndexChanged.connect(self._show_page)
@@ -79,6 +77,7 @@ class DocumentView(QWidget):
 
     def _restyle(self) -> None:
         self.sections.setStyleSheet(PILLS.format(theme().colors))
+        self._rule.setStyleSheet(f"background: {theme().colors.border}")
 
     def _name_of(self, link: Link) -> str:
         assert self._report is not None

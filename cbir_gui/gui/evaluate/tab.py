@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QMenu, QStackedWidget, QToolButton, QWidget
 
 from cbir_gui.evaluation.evaluate import Report
 from cbir_gui.evaluation.export import file_stems, write_plot, write_report
@@ -15,16 +16,18 @@ from cbir_gui.evaluation.outline import report_document
 from cbir_gui.evaluation.plots.plot import Plot
 from cbir_gui.evaluation.reproduction import Reproduction
 from cbir_gui.evaluation.sections import Document
+from cbir_gui.gui import files
 from cbir_gui.gui.evaluate.choosers import ProtocolChooser, RunChooser, ask_sweep
 from cbir_gui.gui.evaluate.document_view import DocumentView
-from cbir_gui.gui.files import ask_folder, ask_save_file, open_file
 from cbir_gui.gui.session import Notice, Session
-from cbir_gui.gui.widgets.controls import action, button, column, row
+from cbir_gui.gui.widgets.controls import STRETCH, action, button, column, row
 from cbir_gui.gui.widgets.empty import EmptyState
 from cbir_gui.gui.work.lanes import Job
 from cbir_gui.progress import OnProgress
 from cbir_gui.retrieval.presets import Preset
 
+#: In a tab narrower than this many digits, the controls take two rows.
+ONE_ROW_DIGITS = 86
 PAPERS = {
     "2020": ("Ctrl+R", "LBP, DCT and spectral clustering. The first run takes minutes."),
     "2019": ("Ctrl+Shift+R", "Five descriptors and three classifiers. It takes minutes."),
@@ -54,12 +57,12 @@ class EvaluateTab(QWidget):
         self.view = DocumentView(session)
         self.view.chosen.connect(self._run_query)
         self.view.save_wanted.connect(self._save_plot)
-        self._unlabelled = EmptyState(
+        self._unlabeled = EmptyState(
             "tag",
             "Evaluation needs classes",
             "A hit is right if it has the query's class. Classes can come from subfolders, "
             "from file names or from a CSV file.",
-            action(self, "Choose Labels…", session.labels_wanted.emit),
+            action(self, "Choose Classes…", session.labels_wanted.emit),
         )
         self._ready = EmptyState(
             "chart",
@@ -71,26 +74,26 @@ class EvaluateTab(QWidget):
         )
         self._working = EmptyState("chart", "", "", self.stop)
         self.pages = QStackedWidget()
-        for page in (self._unlabelled, self._ready, self._working, self.view):
+        for page in (self._unlabeled, self._ready, self._working, self.view):
             self.pages.addWidget(page)
 
         self._start_button, self._stop_button = button(self.evaluate, "primary"), button(self.stop)
-        bar = row(spacing=6, margins=(12, 10, 12, 0))
-        bar.addWidget(self.runs, 3)
-        bar.addWidget(self.protocol, 2)
-        for control in (
-            self._start_button,
-            self._stop_button,
-            button(self.sweep, "flat"),
-            self._reproduce_button(),
-            button(self.export, "flat"),
-        ):
-            bar.addWidget(control)
-        self.setLayout(column(bar, self.pages, spacing=10))
+        setup = row(self._start_button, self._stop_button, spacing=6)
+        setup.insertWidget(0, self.runs, 1)
+        setup.insertWidget(1, self.protocol, 1)
+        more = button(self.sweep, "flat"), self._reproduce_button(), button(self.export, "flat")
+        self._bar = row(row(*more, STRETCH, spacing=4), spacing=6, margins=(12, 10, 12, 0))
+        self._bar.insertLayout(0, setup, 1)
+        self.setLayout(column(self._bar, self.pages, spacing=10))
 
         session.collection_changed.connect(self._forget)
         session.labels_changed.connect(self._refresh)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        roomy = self.width() >= self.fontMetrics().horizontalAdvance("0") * ONE_ROW_DIGITS
+        directions = QBoxLayout.Direction
+        self._bar.setDirection(directions.LeftToRight if roomy else directions.TopToBottom)
 
     def _make_actions(self) -> None:
         self.evaluate = action(self, "&Evaluate", self._evaluate, "F6")
@@ -125,15 +128,15 @@ class EvaluateTab(QWidget):
         return made
 
     def _refresh(self) -> None:
-        labelled, working = self.session.label_source != "none", self._job is not None
+        labeled, working = self.session.label_source != "none", self._job is not None
         for starter in (self.evaluate, self.sweep, *self.reproduce.values()):
-            starter.setEnabled(labelled and not working)
+            starter.setEnabled(labeled and not working)
         self.stop.setEnabled(working)
         self.export.setEnabled(self.outcome is not None)
         self.save_plot.setEnabled(self.outcome is not None)
         self._start_button.setVisible(not working)
         self._stop_button.setVisible(working)
-        idle = self._ready if labelled else self._unlabelled
+        idle = self._ready if labeled else self._unlabeled
         self.pages.setCurrentWidget(
             self._working if working else self.view if self.outcome else idle
         )
@@ -185,8 +188,7 @@ class EvaluateTab(QWidget):
         names = dict.fromkeys(
             [*self.session.preset.weights, *self.session.collection.descriptors()]
         )
-        if chosen := ask_sweep(self, list(names)):
-            self._evaluate(chosen)
+        ask_sweep(self, list(names), self._evaluate)
 
     def _reproduce(self, paper: str) -> None:
         collection, labels = self.session.collection, self.session.label_source
@@ -213,18 +215,18 @@ class EvaluateTab(QWidget):
 
     def _export(self) -> None:
         assert self.outcome is not None
-        if folder := ask_folder(self, "Choose a Folder for the Report"):
+        if folder := files.ask_folder(self, "Choose a Folder for the Report"):
             work = partial(write_report, self.outcome.result, folder)
             self.session.run("Exporting the report", work, self._offer)
 
     def _save_plot(self, plot: Plot) -> None:
         name = f"{file_stems([plot.title.lower()])[0]}.pdf"
-        if file := ask_save_file(self, "Save Plot", name, "Plots (*.pdf *.svg *.png)"):
+        if file := files.ask_save_file(self, "Save Plot", name, "Plots (*.pdf *.svg *.png)"):
             job = Job(f"Saving {file}", lambda _: write_plot(plot, file), self._offer)
             self.session.browsing.submit(job)
 
     def _offer(self, file: Path) -> None:
-        show = "Open", partial(open_file, file)
+        show = "Open", partial(files.open_file, file)
         self.session.noticed.emit(Notice(f"Saved as {file}", "evaluate", buttons=(show,)))
 
 
