@@ -1,11 +1,14 @@
 """Tables as LaTeX, ready for ``\\input`` in a document that loads booktabs."""
 
+import re
 from collections.abc import Iterable
 
 from cbir_gui.evaluation.table import Cell, Table, cell_text, is_best
 
 #: A longer table does not fit a page, and becomes a longtable.
 PAGE_ROWS = 40
+#: About how many characters fit a line of a page.
+LINE_CHARACTERS = 75
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -30,8 +33,10 @@ _ESCAPES = str.maketrans(
 
 def latex_table(table: Table, protocol: str) -> str:
     """``protocol`` joins the caption, so that the table says how it was measured."""
-    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
-    caption = rf"\caption{{{_escaped(f'{table.title}. {protocol}. {table.note}'.strip())}}}"
+    columns = _columns(table)
+    # LaTeX numbers tables itself, so a paper's number would be a second one.
+    title = re.sub(r"^Table \d+\. ", "", table.title)
+    caption = rf"\caption{{{_escaped(f'{title}. {protocol}. {table.note}'.strip())}}}"
     head = [r"\toprule", _line(table.header), r"\midrule"]
     body = []
     for number, group in enumerate(table.groups):
@@ -53,7 +58,7 @@ def latex_table(table: Table, protocol: str) -> str:
         lines = [
             r"% Needs \usepackage{booktabs}",
             r"\begin{table}[htbp]",
-            r"\centering\small",
+            r"\centering\small\setlength{\tabcolsep}{4pt}",
             caption,
             r"\smallskip",
             rf"\begin{{tabular}}{{{columns}}}",
@@ -64,6 +69,15 @@ def latex_table(table: Table, protocol: str) -> str:
             r"\end{table}",
         ]
     return "\n".join(lines) + "\n"
+
+
+def _columns(table: Table) -> str:
+    """Figures align right. A table of nothing but sentences wraps them to the page's width."""
+    lengths = [max(map(len, column)) for column in zip(table.header, *table.texts, strict=True)]
+    if any(table.numeric) or sum(lengths) <= LINE_CHARACTERS:
+        return "".join("r" if numeric else "l" for numeric in table.numeric)
+    shares = [length**0.5 / sum(each**0.5 for each in lengths) for length in lengths]
+    return "".join(rf"p{{\dimexpr {share:.3f}\linewidth-2\tabcolsep}}" for share in shares)
 
 
 def _line(cells: Iterable[Cell]) -> str:

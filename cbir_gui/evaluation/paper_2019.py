@@ -104,7 +104,7 @@ def _staged(progress: OnProgress, stage: str) -> OnProgress:
 def _by_splits(
     snapshot: Snapshot, preset: Preset, labels: Labels, variant: str, progress: OnProgress
 ) -> ClassifierTable:
-    """All descriptors together, by the paper's own split. Each alone would take twice as long."""
+    """By the paper's own split. It trains twenty times, so only all five together are tested."""
     results = {}
     for name in PAPER_CLASSIFIERS:
         staged = _staged(progress, f"{TITLES[name]} on repeated splits, {variant.lower()}")

@@ -165,12 +165,16 @@ class _Results:
             (label, printed.get(label) if self.wang else None, *(p_value(t.p) for t in pair))
             for label, *pair in zip(self.labels, *tests, strict=True)
         ]
+        title = f"p-values: {other} against {baseline}"
+        if not theirs:
+            ours = [(label, *measured) for label, _, *measured in rows]
+            return Table(
+                title, ("Class", AS_WRITTEN, OURS), ours, "The paper prints none of these."
+            )
         note = (
             "The paper prints only the significant p-values, and does not say against which part."
-            if theirs
-            else "The paper prints no p-values for this test."
         )
-        return Table(f"p-values: {other} against {baseline}", ("Class", *COLUMNS), rows, note)
+        return Table(title, ("Class", *COLUMNS), rows, note)
 
     def hits(self, number: int, wanted: str) -> Plot:
         label = self._label(wanted, number - 9)

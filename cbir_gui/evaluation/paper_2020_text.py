@@ -105,7 +105,7 @@ CHOICES = Table(
         ),
         (
             "What is “before” fusion in Figure 11?",
-            "lbp-weighted, the better part. A second table takes local-dctlbp.",
+            "lbp-weighted, which has the larger weight. A second table takes local-dctlbp.",
         ),
         (
             "Which queries are in Figures 9 and 10?",
