@@ -104,3 +104,13 @@ def shirt(color):
     outline += [(105, 90), (80, 110), (50, 80)]
     ImageDraw.Draw(image).polygon(outline, color)
     return image
+
+
+def slide(seed):
+    """A few faint birds in a sky of its own brightness, inside a black frame."""
+    image = Image.new("RGB", (192, 128))
+    draw, level = ImageDraw.Draw(image), 110 + 15 * seed
+    draw.rectangle((4, 3, 187, 124), (level - 30, level, level + 50))
+    for x, y in np.random.default_rng(seed).integers((30, 25), (160, 100), (12, 2)).tolist():
+        draw.ellipse((x, y, x + 7, y + 3), (level + 10, level + 25, level + 60))
+    return image

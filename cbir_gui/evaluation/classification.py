@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cbir_gui.arrays import Array, Floats, Indices, Mask
-from cbir_gui.evaluation.table import Table, mark_best
+from cbir_gui.evaluation.table import Cell, Table, mark_best
 from cbir_gui.images.labels import Labels
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.retrieval.classifiers import TITLES
@@ -73,8 +73,8 @@ class ClassifierTable:
     @property
     def table(self) -> Table:
         header = ["Descriptor", *(TITLES[name] for name in self.results[TOGETHER])]
-        rows = [
-            (name, *mark_best([result.accuracy for result in row.values()]))
+        rows: list[list[Cell]] = [
+            [name, *mark_best([result.accuracy for result in row.values()])]
             for name, row in self.results.items()
         ]
         return Table("Accuracy of each descriptor", header, rows, self.protocol)

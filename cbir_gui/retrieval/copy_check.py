@@ -11,9 +11,12 @@ from cbir_gui.arrays import Array, Bytes, Floats, Mask
 from cbir_gui.features.fingerprint import SIDE, chroma, luma, orientations, standardized
 
 LEAST_CORRELATION = 0.95
-#: Of what varies within windows, so that a shared layout or gradient does not count.
-LEAST_DETAIL_CORRELATION = 0.92
-#: In gray levels, as are the next two. Flat, dark and smoothly shaded pictures have less.
+#: The share of what varies within windows that may differ, so that a shared layout does not count.
+MOST_DETAIL_CHANGE = 0.08
+#: In gray levels, as are the rest. Windows of more contrast than this all have an equal say, or
+#: the black frame around two slides would outweigh what they show.
+CLEAR_CONTRAST = 6.0
+#: Flat, dark and smoothly shaded pictures have less.
 LEAST_CURVATURE = 2.0
 MOST_TONE_CHANGE = 45.0
 MOST_HUE_CHANGE = 18.0
@@ -55,16 +58,15 @@ def _agree(sources: Floats, targets: Floats, floor: Array, slope: Array) -> Mask
     toned = _toned(sources, targets)
     tone_change = _root_mean_square(toned - sources)
     ours, theirs, errors = map(_window_variances, (toned, targets, toned - targets))
-    details = ours.mean(axis=1), theirs.mean(axis=1)
-    covariance = (sum(details) - errors.mean(axis=1)) / 2
+    say = 1 / (ours + theirs + 2 * CLEAR_CONTRAST**2)
 
     contrast = np.sqrt(np.maximum(ours, theirs))
     # A picture with no calm part is a photograph, whose texture suffers most from editing.
     calm = np.partition(contrast, tenth := contrast.shape[1] // 10)[:, tenth]
-    floor = floor + 0.4 * tone_change + 2 * calm
+    floor, slope = floor + 0.2 * tone_change + 2 * calm, slope + 0.01 * tone_change
     agree: Mask = (
         _has_detail(targets)
-        & (covariance > LEAST_DETAIL_CORRELATION * np.sqrt(np.multiply(*details)))
+        & (np.vecdot(say, errors) < MOST_DETAIL_CHANGE * np.vecdot(say, ours + theirs))
         & (tone_change < MOST_TONE_CHANGE)
         & ((np.sqrt(errors) - slope[:, None] * contrast).max(axis=1) < floor)
     )

@@ -63,6 +63,7 @@ def test_the_best_copy_and_the_largest_saving_come_first(tmp_path):
         lambda seed: lookalikes.screenshot(seed, lines=1),
         lookalikes.night,
         lookalikes.sky,
+        lookalikes.slide,
         lambda seed: Image.new("RGB", (90, 60 + seed), (200, 30, 30)),
         lambda seed: Image.new("RGB", (1, 1), (seed, seed, seed)),
         lambda seed: lookalikes.shirt([(200, 40, 40), (30, 130, 30), (50, 80, 230)][seed]),

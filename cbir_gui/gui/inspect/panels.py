@@ -1,5 +1,6 @@
 """A descriptor's panels, one under another, with the query on the left and the hit on the right."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -66,6 +67,7 @@ class ChartPair(Plot):
         for axes, panel in zip(figure.subplots(1, 2, sharey=shared), panels, strict=True):
             draw_panel(axes, panel, replace(theme, accent=self.color))
             axes.tick_params(labelleft=True)
+            axes.set_ylabel(textwrap.fill(axes.get_ylabel(), 18))
         return ()
 
 
