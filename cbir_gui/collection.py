@@ -132,6 +132,8 @@ class Collection:
     ) -> Update:
         """``update`` for any descriptors."""
         distinct = list(dict.fromkeys(descriptors))
+        for descriptor in distinct:
+            descriptor.prepare(progress)
         jobs = self._jobs if jobs is None else jobs
         return update(
             self.store, distinct, jobs=jobs, cluster=cluster, listing=listing, progress=progress

@@ -10,6 +10,7 @@ from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.features.distances import city_block
 from cbir_gui.features.panels import BarsPanel, Panel, PanelPair
 from cbir_gui.features.picture import Picture
+from cbir_gui.progress import OnProgress
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Descriptor(ABC):
     @abstractmethod
     def describe(self, picture: Picture) -> Array:
         """One row of fixed width. uint8 is stored as it is, anything else as float32."""
+
+    def prepare(self, progress: OnProgress) -> None:  # noqa: B027
+        """Fetch what ``describe`` needs, such as a model. Called when a user asks for rows."""
 
     def row(self, picture: Picture) -> Array:
         """``describe`` in the form that is stored."""

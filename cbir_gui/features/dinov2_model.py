@@ -21,6 +21,7 @@ REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 WEIGHTS_FILE = "model.safetensors"
 WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 MODEL_BYTES = 88_249_960
+DOWNLOADING = f"Downloading the model from Hugging Face ({MODEL_BYTES / 1e6:.0f} MB)"
 
 #: Raised whenever the assembled graph changes, so that an older file is not taken for it.
 GRAPH_VERSION = 1
@@ -98,7 +99,7 @@ def download_weights(progress: OnProgress = unwatched) -> bytes:
     download.start()
     try:
         while download.is_alive():
-            progress(Progress("Downloading the model", len(download.received), MODEL_BYTES))
+            progress(Progress(DOWNLOADING, len(download.received), MODEL_BYTES))
             download.join(0.1)
     finally:
         download.abandoned = True

@@ -31,11 +31,10 @@ EDGES = 12
 CONTEXT_WEIGHT = 2.0
 SEED_TEMPERATURE = 1.15
 EDGE_TEMPERATURE = 0.85
-DAMPING = 0.97
+DAMPING = 0.95
 STEPS = 24
 #: How far a node's mass is divided by its degree on arrival rather than on departure.
 ARRIVAL = 0.8
-MIX = 0.0
 
 
 def rerank(distances: Floats, pairs: Floats, typical: float) -> Indices:
@@ -49,7 +48,7 @@ def rerank(distances: Floats, pairs: Floats, typical: float) -> Indices:
     nodes, node_of = np.unique(leaders, return_inverse=True)
     if len(nodes) < 8:
         return np.arange(len(distances))
-    mass = _diffusion(distances, pairs, nodes)[node_of] * np.exp(-MIX * distances[leaders])
+    mass = _diffusion(distances, pairs, nodes)[node_of]
     mass[: max(1, np.count_nonzero(distances < SAME * typical))] = np.inf
     return np.argsort(-mass, kind="stable")
 

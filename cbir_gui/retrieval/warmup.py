@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.jit import kernel_home
 from cbir_gui.indexing.update import update
 from cbir_gui.progress import OnProgress, Progress, unwatched
-from cbir_gui.retrieval.presets import Part, Preset
+from cbir_gui.retrieval.presets import Part, Preset, parse_preset
 from cbir_gui.retrieval.query import Example, Query
 from cbir_gui.retrieval.ranking import Ranker
 from cbir_gui.store.store import Store
@@ -45,12 +46,12 @@ def compile_elsewhere(preset: Preset, progress: OnProgress = unwatched) -> None:
     If the other process fails, the kernels compile here when they are first called, and
     whatever is wrong is reported then.
     """
-    if not (names := _uncompiled(preset)):
+    if not (parts := _uncompiled(preset)):
         return
     start = [BUNDLE_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         worker = subprocess.Popen(
-            [sys.executable, *start, *names],
+            [sys.executable, *start, Preset("", parts).to_toml()],
             env={**os.environ, "CBIR_HOME": scratch},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -65,39 +66,37 @@ def compile_elsewhere(preset: Preset, progress: OnProgress = unwatched) -> None:
             worker.wait()
 
 
-def rehearse(names: list[str]) -> None:
+def rehearse(preset_text: str) -> None:
     """Index and search a few made-up pictures, which calls every kernel of these descriptors."""
-    descriptors = [registry.make(name) for name in names]
-    preset = Preset(
-        "rehearsal", tuple(Part(descriptor, 1) for descriptor in descriptors), rerank=True
-    )
+    preset = replace(parse_preset(preset_text, "rehearsal"), rerank=True)
     random = np.random.default_rng(0)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for number in range(12):
-            pixels = random.integers(0, 256, (8, 12, 3), dtype=np.uint8)
+        for number in range(24):
+            pixels = random.integers(0, 256, (2 + number, 3, 3), dtype=np.uint8)
             Image.fromarray(pixels).resize((192, 128)).save(Path(folder, f"{number}.bmp"))
         store = Store(Path(folder))
-        update(store, descriptors, jobs=1)
+        update(store, preset.descriptors, jobs=1)
         ranker = Ranker(store.snapshot())
         one, other = (Example.stored(ranker.snapshot, image) for image in (0, 1))
         for query in Query((one,)), Query((one,), (other,)), Query((one,), part=True):
             ranker.rank(query, preset)
-    for name in names:
-        _stamp(name).touch()
+    for descriptor in preset.descriptors:
+        _stamp(descriptor).touch()
 
 
-def _uncompiled(preset: Preset) -> list[str]:
-    names = [descriptor.name for descriptor in preset.descriptors if _has_kernels(descriptor)]
-    return [name for name in names if not _stamp(name).exists()]
+def _uncompiled(preset: Preset) -> tuple[Part, ...]:
+    compiled = filter(_has_kernels, preset.descriptors)
+    return tuple(Part(descriptor, 1) for descriptor in compiled if not _stamp(descriptor).exists())
 
 
 def _has_kernels(descriptor: Descriptor) -> bool:
     return descriptor.name != "dinov2" and registry.is_known(descriptor.name)
 
 
-def _stamp(name: str) -> Path:
+def _stamp(descriptor: Descriptor) -> Path:
     """A file that says "compiled", under a name that changes when Numba's cache would."""
-    return kernel_home() / f"{hashlib.sha256(os.fsencode(name + _build())).hexdigest()[:20]}.done"
+    key = os.fsencode(f"{descriptor!r} {_build()}")
+    return kernel_home() / f"{hashlib.sha256(key).hexdigest()[:20]}.done"
 
 
 @cache
@@ -108,4 +107,4 @@ def _build() -> str:
 
 
 if __name__ == "__main__":
-    rehearse(sys.argv[1:])
+    rehearse(sys.argv[1])
