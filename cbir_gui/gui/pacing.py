@@ -6,8 +6,8 @@ import sys
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
-#: Painting gives up the GIL many times a frame, and waits up to this long to get it back.
-SWITCH_SECONDS = 0.0002
+#: Each event waits up to this long for the GIL. Less, and workers keep interrupting the painting.
+SWITCH_SECONDS = 0.001
 SWEEP_MS = 250
 
 

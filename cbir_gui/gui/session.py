@@ -80,7 +80,7 @@ class Session(QObject):
         self.results: Results | None = None
         self.hit: Hit | None = None
 
-        self.bulk = Lane("bulk", self)
+        self.bulk = Lane("bulk", self, humble=True)
         self.interactive = Lane("interactive", self)
         #: Filtering, large pictures and imports, which a search should not have to wait for.
         self.browsing = Lane("browsing", self)

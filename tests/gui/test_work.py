@@ -136,7 +136,7 @@ def test_tiles_never_overlap_and_every_one_in_view_is_found(counts, width, top):
     assert in_view <= set(tiles.tiles_between(top, top + 300))
     rows = sorted({box.top() for box in boxes})
     for index, box in enumerate(boxes):
-        assert tiles.tile_at(box.center()) == index
+        assert tiles.tile_at(*box.center().toTuple()) == index
         assert box.bottom() <= tiles.height
         for step in (-1, 1):
             row = min(max(rows.index(box.top()) + step, 0), len(rows) - 1)

@@ -1,13 +1,23 @@
 """The top hits, each with its rank, its score and every descriptor's share of the match."""
 
+from itertools import accumulate, pairwise
+
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from cbir_gui.features.registry import color_of
 from cbir_gui.gui.look.theme import scaled_font, theme
 from cbir_gui.gui.results.judging import Judge
 from cbir_gui.gui.session import Session
-from cbir_gui.gui.widgets.painting import SHADE, paint_badge, paint_icon, paint_ring
+from cbir_gui.gui.widgets.painting import (
+    SHADE,
+    fill_with,
+    ink,
+    middle,
+    paint_badge,
+    paint_icon,
+    paint_ring,
+)
 from cbir_gui.gui.widgets.text import counted
 from cbir_gui.gui.widgets.tile_layout import TileStyle
 from cbir_gui.gui.widgets.tiles import TileGrid
@@ -77,61 +87,58 @@ class ResultsGrid(TileGrid):
 
     def paint_tile(self, painter: QPainter, index: int, box: QRectF) -> None:
         super().paint_tile(painter, index, box)
-        hit = self.hits[index]
-        line = QRectF(box.left(), box.bottom() + 5, box.width(), self._metrics.height())
-        self._paint_caption(painter, hit, line)
-        _paint_shares(painter, hit.shares, QRectF(line.left(), line.bottom() + 3, line.width(), 3))
+        hit, colors = self.hits[index], theme().colors
+        left, right, top = int(box.left()), int(box.right()), int(box.bottom()) + 5
+        self._paint_caption(painter, hit, left, right, top)
+        _paint_shares(painter, hit.shares, left, right, top + self._metrics.height() + 3)
         if hit.copies:
             self._paint_copies(painter, len(hit.copies), box)
         if index == self.current:
-            paint_ring(painter, box, theme().colors.accent)
+            paint_ring(painter, box, colors.accent)
         if self.pointer and index == self.hovered:
             for tool, place in self.tools(box).items():
-                lit = place.contains(self.pointer)
-                paint_badge(painter, place, tool, theme().colors.accent_fill if lit else SHADE)
+                fill = colors.accent_fill if place.contains(self.pointer) else SHADE
+                paint_badge(painter, *middle(place), tool, fill, TOOL_SIDE // 2)
 
     def _tool_at(self, box: QRectF, point: QPointF) -> str | None:
         return next((tool for tool, at in self.tools(box).items() if at.contains(point)), None)
 
-    def _paint_caption(self, painter: QPainter, hit: Hit, line: QRectF) -> None:
-        colors, right = theme().colors, self._judge.is_right(hit)
-        rank, score = str(hit.rank), f"{hit.score:.2f}"
-        painter.setPen(QColor(colors.text))
+    def _paint_caption(self, painter: QPainter, hit: Hit, left: int, right: int, top: int) -> None:
+        colors, metrics, is_right = theme().colors, self._metrics, self._judge.is_right(hit)
+        rank, score, baseline = str(hit.rank), f"{hit.score:.2f}", top + metrics.ascent()
+        right -= metrics.horizontalAdvance(score)
+        painter.setPen(ink(colors.text))
         painter.setFont(self._bold)
-        painter.drawText(line, rank)
+        painter.drawText(left, baseline, rank)
         painter.setFont(self._small)
-        painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
-        advance = self._metrics.horizontalAdvance
-        rest = line.adjusted(advance(rank) + 7, 0, -advance(score) - 6, 0)
-        text, color = hit.path.name, colors.muted
-        if right is not None:
-            mark = QRectF(rest.left() - 2, rest.top(), 14, rest.height())
-            icon, tint = ("check", colors.good) if right else ("close", colors.bad)
-            paint_icon(painter, mark, icon, tint, 14)
-            rest.adjust(15, 0, 0, 0)
-            text = self._judge.classes.get(hit.name, "no class")
-            color = colors.muted if right else colors.bad
-        painter.setPen(QColor(color))
-        elide = Qt.TextElideMode.ElideMiddle if right is None else Qt.TextElideMode.ElideRight
-        shown = self._metrics.elidedText(printable(text), elide, int(rest.width()))
-        painter.drawText(rest, Qt.TextFlag.TextSingleLine, shown)
+        painter.drawText(right, baseline, score)
+        left += metrics.horizontalAdvance(rank) + 7
+        text, elide = hit.path.name, Qt.TextElideMode.ElideMiddle
+        if is_right is not None:
+            mark = ("check", colors.good) if is_right else ("close", colors.bad)
+            paint_icon(painter, left + 5, top + metrics.height() / 2, *mark, 14)
+            left += 15
+            text, elide = self._judge.classes.get(hit.name, "no class"), Qt.TextElideMode.ElideRight
+        painter.setPen(ink(colors.bad if is_right is False else colors.muted))
+        painter.drawText(
+            left, baseline, metrics.elidedText(printable(text), elide, right - left - 6)
+        )
 
     def _paint_copies(self, painter: QPainter, copies: int, box: QRectF) -> None:
         text = counted(copies + 1, "file")
         width, height = self._metrics.horizontalAdvance(text) + 14, self._metrics.height() + 4
         pill = QRectF(box.right() - width - 5, box.top() + 5, width, height)
-        painter.setBrush(QColor(SHADE))
+        fill_with(painter, SHADE)
         painter.drawRoundedRect(pill, height / 2, height / 2)
-        painter.setPen(QColor("white"))
+        painter.setPen(ink("white"))
         painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def _paint_shares(painter: QPainter, shares: dict[str, float], bar: QRectF) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    left = bar.left()
-    for name, share in shares.items():
-        width = share * (bar.width() + 1)
-        if width > 1.5:
-            painter.setBrush(QColor(color_of(name)))
-            painter.drawRoundedRect(QRectF(left, bar.top(), width - 1, bar.height()), 1.5, 1.5)
-        left += width
+def _paint_shares(
+    painter: QPainter, shares: dict[str, float], left: int, right: int, top: int
+) -> None:
+    edges = (left + round(sum_ * (right + 1 - left)) for sum_ in accumulate([0, *shares.values()]))
+    for name, (start, end) in zip(shares, pairwise(edges), strict=True):
+        if end - start > 1:
+            fill_with(painter, color_of(name))
+            painter.drawRoundedRect(start, top, end - start - 1, 3, 1.5, 1.5)

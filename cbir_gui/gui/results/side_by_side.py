@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QShowEvent
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QAction, QFontMetrics, QPainter, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from cbir_gui.features.registry import color_of
@@ -12,7 +12,7 @@ from cbir_gui.gui.look.theme import scaled_font, theme
 from cbir_gui.gui.results.judging import Judge
 from cbir_gui.gui.results.nothing import NoResults
 from cbir_gui.gui.session import Session
-from cbir_gui.gui.widgets.painting import RIGHT, WRONG, paint_badge, paint_ring
+from cbir_gui.gui.widgets.painting import RIGHT, WRONG, fill_with, ink, paint_badge, paint_ring
 from cbir_gui.gui.widgets.tile_layout import TileStyle
 from cbir_gui.gui.widgets.tiles import TileGrid
 from cbir_gui.images.walk import printable
@@ -40,9 +40,11 @@ class StripGrid(TileGrid):
         super().__init__(session.thumbnails, TileStyle(84), "Results side by side")
         self.strips: list[Strip] = []
         self._judge = Judge(None, {})
+        self._plain, self._bold = scaled_font(0.92), scaled_font(0.92, bold=True)
+        self._metrics = QFontMetrics(self._plain)
 
     def set_tile_width(self, width: int) -> None:
-        header = self.fontMetrics().height() + 11
+        header = self._metrics.height() + 5
         self.arrange(style=TileStyle(round(width * SCALE), gap=5, header=header, one_row=True))
 
     def show_strips(self, strips: list[Strip], judge: Judge) -> None:
@@ -76,29 +78,27 @@ class StripGrid(TileGrid):
         painter.setOpacity(1.0 if highlighted in (None, hit.name) else 0.45)
         super().paint_tile(painter, index, box)
         if (right := self._judge.is_right(hit)) is not None:
-            mark = QRectF(box.right() - 18, box.bottom() - 18, 15, 15)
-            paint_badge(painter, mark, *(("check", RIGHT) if right else ("close", WRONG)))
+            mark = ("check", RIGHT) if right else ("close", WRONG)
+            paint_badge(painter, box.right() - 10, box.bottom() - 10, *mark, 7)
         painter.setOpacity(1.0)
         if hit.name == highlighted:
             paint_ring(painter, box, theme().colors.accent)
 
     def paint_header(self, painter: QPainter, section: int, box: QRectF) -> None:
-        strip, colors, align = self.strips[section], theme().colors, Qt.AlignmentFlag
-        line = box.adjusted(0, 6, 0, -5)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(strip.color or colors.text))
-        painter.drawEllipse(QPointF(line.left() + 4, line.center().y()), 4, 4)
-        painter.setPen(QColor(colors.text))
-        painter.setFont(scaled_font(bold=strip.color is None))
-        painter.drawText(line.adjusted(14, 0, 0, 0), align.AlignVCenter, printable(strip.title))
+        strip, colors, metrics = self.strips[section], theme().colors, self._metrics
+        left, baseline = int(box.left()), int(box.bottom()) - 3 - metrics.descent()
+        fill_with(painter, strip.color or colors.text)
+        painter.drawEllipse(left, baseline - metrics.capHeight() // 2 - 4, 8, 8)
+        painter.setPen(ink(colors.text))
+        painter.setFont(self._plain if strip.color else self._bold)
+        painter.drawText(left + 14, baseline, printable(strip.title))
         shown = strip.hits[: self.tiles.counts[section]]
         remark = "" if shown else "nothing for this query"
         if shown and self._judge.label is not None:
             remark = f"{self._judge.count_right(shown)} of {len(shown)} right"
-        painter.setPen(QColor(colors.muted))
-        painter.setFont(scaled_font(0.92))
-        painter.drawText(line, align.AlignVCenter | align.AlignRight, remark)
+        painter.setPen(ink(colors.muted))
+        painter.setFont(self._plain)
+        painter.drawText(int(box.right()) - metrics.horizontalAdvance(remark), baseline, remark)
 
 
 class SideBySide(QStackedWidget):

@@ -32,8 +32,8 @@ class Marks(TileGrid):
     def paint_tile(self, painter: QPainter, index: int, box: QRectF) -> None:
         super().paint_tile(painter, index, box)
         badge = ("plus", RIGHT) if index < self._liked else ("minus", WRONG)
-        corner = QRectF(box.right() - 17, box.bottom() - 17, 15, 15)
-        paint_badge(painter, corner, *(("close", SHADE) if index == self.hovered else badge))
+        badge = ("close", SHADE) if index == self.hovered else badge
+        paint_badge(painter, box.right() - 9, box.bottom() - 9, *badge, 7)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

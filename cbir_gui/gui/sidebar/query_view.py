@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cbir_gui.gui.look.theme import theme
 from cbir_gui.gui.widgets.controls import ARROWS
-from cbir_gui.gui.widgets.painting import RADIUS, SMOOTH, fitted, paint_icon, paint_picture
+from cbir_gui.gui.widgets.painting import RADIUS, SMOOTH, fitted, middle, paint_icon, paint_picture
 from cbir_gui.gui.work.images import Pyramid
 from cbir_gui.retrieval.examples import Region
 
@@ -53,7 +53,7 @@ class QueryView(QWidget):
         self.update()
 
     def show_picture(self, picture: Pyramid) -> None:
-        self.picture = picture
+        self.picture, self._pixmap = picture, None
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setToolTip("Drag a box to search for that part")
         self.update()
@@ -85,14 +85,16 @@ class QueryView(QWidget):
             if self.picture:
                 frame = self._frame()[0]
                 level = self.picture.level(frame.width() * self.devicePixelRatioF())
-                paint_picture(painter, frame, QPixmap.fromImage(level))
+                if self._pixmap is None or self._pixmap.size() != level.size():
+                    self._pixmap = QPixmap.fromImage(level)
+                paint_picture(painter, frame, self._pixmap)
                 self._paint_box(painter)
             else:
                 if self._pixmap:
                     frame = fitted(QSizeF(self._pixmap.size()), frame)
                 paint_picture(painter, frame, self._pixmap)
                 if self._pixmap is None:
-                    paint_icon(painter, frame, "picture", colors.muted, 32)
+                    paint_icon(painter, *middle(frame), "picture", colors.muted, 32)
             if self.hasFocus():
                 painter.setPen(QPen(QColor(colors.accent), 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)

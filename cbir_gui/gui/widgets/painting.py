@@ -1,7 +1,14 @@
-"""How a picture is drawn wherever it is a tile: whole, centered and with rounded corners."""
+"""How a picture is drawn wherever it is a tile: whole, centered and with rounded corners.
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap, QTransform
+PySide lets go of the GIL each time it frees a Qt value such as a rectangle or a color, and while
+pictures are being indexed, getting it back can take a millisecond. So code that runs for every
+tile makes no such values: it passes plain numbers, and uses the ones here again and again.
+"""
+
+from functools import cache, lru_cache
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPixmapCache
 
 from cbir_gui.gui.look.icons import tinted
 from cbir_gui.gui.look.theme import theme
@@ -11,38 +18,42 @@ RADIUS = 6.0
 #: Badges lie on pictures, so they are the same in both themes.
 RIGHT, WRONG, SHADE = "#1a9254", "#dc3d3d", "#c0101216"
 SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+FINISHED_TILES_KB = 64 << 10
+
+
+@lru_cache(maxsize=256)
+def ink(color: str) -> QColor:
+    return QColor(color)
+
+
+def fill_with(painter: QPainter, color: str) -> None:
+    """Shapes drawn from now on are solid, smooth and have no outline."""
+    painter.setRenderHints(SMOOTH)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ink(color))
 
 
 def fitted(size: QSizeF, box: QRectF) -> QRectF:
     """The largest rectangle of this shape in the middle of ``box``, on whole pixels."""
-    size = size.scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
-    corner = box.center() - QPointF(size.width(), size.height()) / 2
-    return QRectF(corner.toPoint(), size.toSize().toSizeF().expandedTo(QSizeF(1, 1)))
+    place = _fit(size.width(), size.height(), box.width(), box.height())
+    return QRectF(*place).translated(box.topLeft())
 
 
 def paint_picture(painter: QPainter, box: QRectF, pixmap: QPixmap | None) -> None:
     """None is a picture still to come, and a null pixmap one that cannot be read."""
-    painter.setRenderHints(SMOOTH)
-    painter.setPen(Qt.PenStyle.NoPen)
-    target = QRectF() if pixmap is None or pixmap.isNull() else fitted(QSizeF(pixmap.size()), box)
-    # A gap of a pixel or two would look like a flaw, and stretching it away cannot be seen.
-    if box.width() - target.width() <= 2 and box.height() - target.height() <= 2:
-        target = box
-    else:
-        painter.setBrush(QColor(theme().colors.well))
+    colors = theme().colors
+    if pixmap is None or pixmap.isNull():
+        fill_with(painter, colors.well)
         painter.drawRoundedRect(box, RADIUS, RADIUS)
-    if pixmap is None:
+        if pixmap is not None:
+            paint_icon(painter, *middle(box), "warning", colors.muted, 20)
         return
-    if pixmap.isNull():
-        paint_icon(painter, box, "warning", theme().colors.muted, 20)
-        return
-    # Only a brush gives smooth corners; a clip path is not antialiased.
-    brush = QBrush(pixmap)
-    scale = target.width() / pixmap.width(), target.height() / pixmap.height()
-    brush.setTransform(QTransform(scale[0], 0, 0, scale[1], target.x(), target.y()))
-    painter.setBrush(brush)
-    radius = RADIUS if target is box else 0
-    painter.drawRoundedRect(target, radius, radius)
+    shape = round(box.width()), round(box.height()), painter.device().devicePixelRatioF()
+    key = f"tile {pixmap.cacheKey()} {shape} {colors.well}"
+    if not QPixmapCache.find(key, _tile()):
+        _draw_tile(pixmap, *shape)
+        QPixmapCache.insert(key, _tile())
+    painter.drawPixmap(round(box.x()), round(box.y()), _tile())
 
 
 def paint_thumbnail(painter: QPainter, box: QRectF, thumbnails: Thumbnails, name: str) -> None:
@@ -54,19 +65,53 @@ def paint_thumbnail(painter: QPainter, box: QRectF, thumbnails: Thumbnails, name
 def paint_ring(painter: QPainter, box: QRectF, color: str, width: float = 2.0) -> None:
     """A frame that stands just clear of a tile."""
     gap = width / 2 + 1
-    painter.setPen(QPen(QColor(color), width))
+    painter.setPen(QPen(ink(color), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(box.adjusted(-gap, -gap, gap, gap), RADIUS + gap, RADIUS + gap)
 
 
-def paint_icon(painter: QPainter, box: QRectF, name: str, color: str, side: int) -> None:
+def paint_icon(painter: QPainter, x: float, y: float, name: str, color: str, side: int) -> None:
+    """An icon centered on a point."""
     pixmap = tinted(name, color, side, painter.device().devicePixelRatioF())
-    painter.drawPixmap((box.center() - QPointF(side, side) / 2).toPoint(), pixmap)
+    painter.drawPixmap(round(x - side / 2), round(y - side / 2), pixmap)
 
 
-def paint_badge(painter: QPainter, box: QRectF, name: str, fill: QColor | str) -> None:
+def paint_badge(painter: QPainter, x: float, y: float, name: str, fill: str, radius: int) -> None:
     """A white icon on a disk, which reads on any picture."""
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(fill))
-    painter.drawEllipse(box)
-    paint_icon(painter, box, name, "#ffffff", round(box.width() * 0.34) * 2)
+    fill_with(painter, fill)
+    painter.drawEllipse(round(x - radius), round(y - radius), 2 * radius, 2 * radius)
+    paint_icon(painter, x, y, name, "#ffffff", 2 * round(radius * 0.68))
+
+
+def middle(box: QRectF) -> tuple[float, float]:
+    return box.x() + box.width() / 2, box.y() + box.height() / 2
+
+
+@cache
+def _tile() -> QPixmap:
+    """The tile in hand. Finished tiles are kept, as copying one is far faster than scaling it."""
+    QPixmapCache.setCacheLimit(FINISHED_TILES_KB)
+    return QPixmap()
+
+
+def _draw_tile(pixmap: QPixmap, width: int, height: int, pixel_ratio: float) -> None:
+    tile = _tile()
+    tile.swap(QPixmap(max(1, round(width * pixel_ratio)), max(1, round(height * pixel_ratio))))
+    tile.setDevicePixelRatio(pixel_ratio)
+    tile.fill(ink("transparent"))
+    place = _fit(pixmap.width(), pixmap.height(), width, height)
+    # A gap of a pixel or two would look like a flaw, and stretching it away cannot be seen.
+    if width - place[2] <= 2 and height - place[3] <= 2:
+        place = 0, 0, width, height
+    with QPainter(tile) as painter:
+        fill_with(painter, theme().colors.well)
+        painter.drawRoundedRect(0, 0, width, height, RADIUS, RADIUS)
+        # The picture takes on the smooth corners of what is under it; a clip path has jagged ones.
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceAtop)
+        painter.drawPixmap(*place, pixmap)
+
+
+def _fit(width: float, height: float, room_x: float, room_y: float) -> tuple[int, int, int, int]:
+    scale = min(room_x / width, room_y / height)
+    width, height = max(1, round(width * scale)), max(1, round(height * scale))
+    return round((room_x - width) / 2), round((room_y - height) / 2), width, height

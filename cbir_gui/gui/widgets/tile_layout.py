@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class TileLayout:
         room = max(width - style.margin, 24) + style.gap
         self.columns = max(1, round(room / (style.width + style.gap)))
         self._pitch = room / self.columns
-        self._tile_width = int(self._pitch) - style.gap
-        self._tile_height = round(self._tile_width / self.ASPECT)
-        self.row_height = self._tile_height + style.caption + style.gap
+        self.tile_width = int(self._pitch) - style.gap
+        self.tile_height = round(self.tile_width / self.ASPECT)
+        self.row_height = self.tile_height + style.caption + style.gap
         self.counts = [min(count, self.columns) if style.one_row else count for count in counts]
         heights = (style.header - (-n // self.columns) * self.row_height for n in self.counts)
         self._tops = list(accumulate(heights, initial=4))
@@ -47,13 +47,16 @@ class TileLayout:
         section = bisect_right(self._starts, index) - 1
         return section, index - self._starts[section]
 
-    def box(self, index: int) -> QRectF:
-        """Where a tile's picture goes."""
+    def corner(self, index: int) -> tuple[int, int]:
+        """The left and top of a tile's picture."""
         section, place = self.locate(index)
         row, column = divmod(place, self.columns)
         left = self.style.margin + round(column * self._pitch)
         top = self._tops[section] + self.style.header + row * self.row_height
-        return QRectF(left, top, self._tile_width, self._tile_height)
+        return left, top
+
+    def box(self, index: int) -> QRectF:
+        return QRectF(*self.corner(index), self.tile_width, self.tile_height)
 
     def header(self, section: int) -> QRectF:
         width = self.columns * self._pitch - self.style.gap
@@ -71,10 +74,12 @@ class TileLayout:
             start = self._starts[section]
             yield from range(start + first, start + min(end, self.counts[section]))
 
-    def tile_at(self, point: QPointF) -> int | None:
+    def tile_at(self, x: float, y: float) -> int | None:
         """The tile whose picture or caption is at a point."""
-        for index in self.tiles_between(point.y(), point.y()):
-            if self.box(index).adjusted(0, 0, 0, self.style.caption).contains(point):
+        height = self.tile_height + self.style.caption
+        for index in self.tiles_between(y, y):
+            left, top = self.corner(index)
+            if 0 <= x - left <= self.tile_width and 0 <= y - top <= height:
                 return index
         return None
 

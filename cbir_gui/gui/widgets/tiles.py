@@ -22,6 +22,8 @@ from cbir_gui.gui.widgets.tile_layout import TileLayout, TileStyle
 from cbir_gui.gui.work.thumbnails import Thumbnails
 from cbir_gui.images.walk import printable
 
+RING_REACH = 4
+
 
 class TileGrid(QAbstractScrollArea):
     """A subclass says which picture each tile has, and may paint more on it and around it."""
@@ -43,6 +45,7 @@ class TileGrid(QAbstractScrollArea):
         self.pointer: QPointF | None = None
         self._pressed: int | None = None
         self._by_keyboard = False
+        self._has_gaps = False
         self.setAccessibleName(accessible_name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -52,7 +55,8 @@ class TileGrid(QAbstractScrollArea):
         self.verticalScrollBar().setEnabled(False)
         self.viewport().setMouseTracking(True)
         self.viewport().setAutoFillBackground(False)
-        thumbnails.arrived.connect(self.redraw)
+        thumbnails.arrived.connect(self._fill_gaps)
+        thumbnails.outdated.connect(self.redraw)
 
     def name_of(self, index: int) -> str:
         raise NotImplementedError
@@ -102,7 +106,7 @@ class TileGrid(QAbstractScrollArea):
         return list(self.tiles.tiles_between(self._top, self._top + self.viewport().height()))
 
     def tile_at(self, point: QPointF) -> int | None:
-        return self.tiles.tile_at(point + QPointF(0, self._top))
+        return self.tiles.tile_at(point.x(), point.y() + self._top)
 
     @property
     def has_keyboard(self) -> bool:
@@ -128,19 +132,28 @@ class TileGrid(QAbstractScrollArea):
     def _top(self) -> int:
         return self.verticalScrollBar().value()
 
+    def _fill_gaps(self) -> None:
+        if self._has_gaps:
+            self._has_gaps = False
+            self.redraw()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        top, bottom = self._top, self._top + self.viewport().height()
+        tiles, top, misses = self.tiles, self._top, self.thumbnails.misses
+        # A ring reaches a little way into the row above its own.
+        span = top + event.rect().top(), top + event.rect().bottom() + RING_REACH
         self.hovered = None if self.pointer is None else self.tile_at(self.pointer)
+        box = QRectF()
         with QPainter(self.viewport()) as painter:
-            if self.tiles.style.header:
-                for section in self.tiles.sections_between(top, bottom):
-                    header = self.tiles.header(section).translated(0, -top)
-                    self.paint_header(painter, section, header)
+            for section in tiles.sections_between(*span) if tiles.style.header else ():
+                self.paint_header(painter, section, tiles.header(section).translated(0, -top))
             # The newest request for a thumbnail is served first, so the first tile asks last.
-            for index in reversed(self.visible()):
-                self.paint_tile(painter, index, self.box(index))
+            for index in reversed(list(tiles.tiles_between(*span))):
+                x, y = tiles.corner(index)
+                box.setRect(x, y - top, tiles.tile_width, tiles.tile_height)
+                self.paint_tile(painter, index, box)
             if self.has_keyboard and self.current is not None:
                 paint_ring(painter, self.box(self.current), theme().colors.text)
+        self._has_gaps |= self.thumbnails.misses != misses
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         first = next(iter(self.visible()), None) if self._top else None

@@ -1,8 +1,11 @@
 """Threads that do one job at a time and hand each outcome back to the GUI thread."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,7 +35,10 @@ class Job:
 
 
 class Lane(QObject):
-    """Runs jobs in the order given. A new job replaces an older one with the same title."""
+    """Runs jobs in the order given. A new job replaces an older one with the same title.
+
+    A ``humble`` lane leaves the processor to the other threads whenever they want it.
+    """
 
     progressed = Signal(object)
     busy_changed = Signal(bool)
@@ -40,8 +46,9 @@ class Lane(QObject):
     failed = Signal(object)
     _posted = Signal(object)
 
-    def __init__(self, name: str, parent: QObject | None = None) -> None:
+    def __init__(self, name: str, parent: QObject | None = None, *, humble: bool = False) -> None:
         super().__init__(parent)
+        self._humble = humble
         self._unfinished: list[Job] = []
         self._waiting: list[Job] = []
         self._wake = threading.Condition()
@@ -92,6 +99,8 @@ class Lane(QObject):
             self._wake.notify()
 
     def _serve(self) -> None:
+        if self._humble:
+            _give_way()
         while True:
             with self._wake:
                 self._wake.wait_for(lambda: self._waiting or self._closed)
@@ -139,3 +148,15 @@ class Lane(QObject):
                 job.ended()
             if not self._unfinished:
                 self.busy_changed.emit(False)
+
+
+def _give_way() -> None:
+    """Lower the priority of this thread, and of the threads that it will start.
+
+    Otherwise Linux lets a worker that is handed the GIL push the GUI thread off its core. Windows
+    and macOS favor the foreground window's thread by themselves.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            os.nice(5)

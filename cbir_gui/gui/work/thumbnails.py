@@ -31,12 +31,16 @@ class Thumbnails(QObject):
     """Ask with ``get`` while painting, and repaint on ``arrived``."""
 
     arrived = Signal()
+    #: Files have changed, so what was painted may be wrong.
+    outdated = Signal()
     failed = Signal(object)
     _loaded = Signal(object, object, int)
 
     def __init__(self, parent: QObject | None = None, cache_bytes: int = CACHE_BYTES) -> None:
         super().__init__(parent)
         self.size = 0
+        #: How often ``get`` has had to make do. A view that adds to it waits for an arrival.
+        self.misses = 0
         self._limit = cache_bytes
         self._source: Source | None = None
         self._epoch = 0
@@ -73,12 +77,13 @@ class Thumbnails(QObject):
     def refresh(self) -> None:
         """Files have changed: load each again when it is next painted."""
         self._stale = set(self._cache)
-        self.arrived.emit()
+        self.outdated.emit()
 
     def get(self, name: str, long_side: float) -> QPixmap | None:
         """The best that there is so far, for a side in device pixels. Null if it is unreadable."""
         key = Key(name, next((side for side in SIDES if side >= long_side), SIDES[-1]))
         if key not in self._cache or key in self._stale:
+            self.misses += 1
             self._request(key)
         if key in self._cache:
             self._cache.move_to_end(key)
