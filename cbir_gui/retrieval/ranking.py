@@ -67,13 +67,18 @@ class Ranker:
             for part in parts
         ]
         fusion = Fusion(terms, candidates if preset.normalization == "minmax" else None)
+        count = max(top, rerank.SHORTLIST)
         if len(query.like) + len(query.unlike) > 1:
-            images, distances = self._by_marks(query, fusion, candidates, top)
+            images, distances, plain = self._by_marks(query, fusion, candidates, count)
         else:
-            reranked = preset.rerank and not query.part
-            images, distances = self._by_example(fusion, candidates, top, reranked)
+            images = fusion.nearest(candidates, count, self.snapshot.digests)
+            distances = plain = fusion.to(images)
+        if preset.rerank and not query.part and fusion.terms:
+            head = images[: rerank.SHORTLIST]
+            pairs = self._among(head, fusion)
+            head[:] = head[rerank.rerank(distances[: len(head)], pairs, fusion.typical)]
         # The k-th hit gets the k-th best score, so a list that was reordered still never rises.
-        return Ranking(images[:top], score(np.sort(distances)[:top] / fusion.typical), notes)
+        return Ranking(images[:top], score(np.sort(plain)[:top] / fusion.typical), notes)
 
     def explain(self, query: Query, preset: Preset, images: Indices) -> tuple[Account, ...]:
         """Each descriptor's distances to ``images``, and its share of their match."""
@@ -146,31 +151,20 @@ class Ranker:
             f"{name} is left out: the query has no vector for it." for name in lacking
         )
 
-    def _by_example(
-        self, fusion: Fusion, candidates: Mask, top: int, reranked: bool
-    ) -> tuple[Indices, Floats]:
-        images = fusion.nearest(candidates, max(top, rerank.SHORTLIST), self.snapshot.digests)
-        distances = fusion.to(images)
-        if reranked:
-            head = slice(rerank.SHORTLIST)
-            pairs = self._among(images[head], fusion)
-            images[head] = images[head][rerank.rerank(distances[head], pairs, fusion.typical)]
-        return images, distances
-
     def _by_marks(
-        self, query: Query, first: Fusion, candidates: Mask, top: int
-    ) -> tuple[Indices, Floats]:
-        marks = (*query.like, *query.unlike)
+        self, query: Query, first: Fusion, candidates: Mask, count: int
+    ) -> tuple[Indices, Floats, Floats]:
+        """Images by their learned distance; that distance; and that to the nearest liked mark."""
+        marks, liked = (*query.like, *query.unlike), len(query.like)
         digests = self.snapshot.digests
 
         def fusion_of(example: Example) -> Fusion:
             if example is marks[0]:
                 return first
-            return Fusion(
-                [Term(self.distances(example, t.descriptor), t.weight) for t in first.terms]
-            )
+            terms = [Term(self.distances(example, t.descriptor), t.weight) for t in first.terms]
+            return Fusion(terms)
 
-        each = max(top, feedback.POOL)
+        each = max(count, feedback.POOL)
         near = [fusion_of(example).nearest(candidates, each, digests) for example in query.like]
         pool = np.unique(np.concatenate(near))
         to_marks = np.array([fusion_of(example).to(pool) for example in marks])
@@ -178,9 +172,9 @@ class Ranker:
         for term in first.terms:
             rows = np.array([example.row(term.descriptor) for example in marks])
             among += term.factor * term.descriptor.distances(rows, rows, np.arange(len(marks)))
-        values = feedback.relevance(to_marks, among, len(query.like), first.typical)
-        order = np.lexsort((digests[pool], -values))
-        return pool[order], to_marks[: len(query.like)].min(axis=0)
+        learned = feedback.learned_distances(to_marks, among, liked, first.typical)
+        order = np.lexsort((digests[pool], learned))
+        return pool[order], learned[order], to_marks[:liked].min(axis=0)
 
     def _among(self, images: Indices, fusion: Fusion) -> Floats:
         self._pairs = self._pairs or PairCache(len(self.snapshot))

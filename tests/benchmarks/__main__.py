@@ -1,0 +1,74 @@
+"""Measure the product beside its baselines: python -m tests.benchmarks [SECTION]...
+
+Each section prints one Markdown table. Run it on a machine that is doing nothing else.
+"""
+
+import argparse
+import os
+import platform
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.benchmarks import quality
+
+GROUPS = {
+    "quality": [
+        quality.paper,
+        quality.presets,
+        quality.ablation,
+        quality.outsiders,
+        quality.odd_collections,
+        quality.bursts,
+        quality.classification,
+        quality.feedback,
+        quality.regions,
+    ],
+}
+SECTIONS = {one.__name__.replace("_", "-"): one for group in GROUPS.values() for one in group}
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    work: Path
+
+    def scratch(self, name):
+        """An empty folder."""
+        folder = self.work / "scratch" / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        return folder
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    names = ", ".join([*GROUPS, *SECTIONS])
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{names}. Default: all.")
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=Path(tempfile.gettempdir(), "cbir-benchmarks"),
+        help="Where generated pictures and indexes are kept for the next run (about 12 GB).",
+    )
+    arguments = parser.parse_args()
+    data = Path(os.environ.get("CBIR_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
+    if not data.is_dir():
+        parser.error("set CBIR_TEST_DATA to the folder of real images")
+    if unknown := set(arguments.sections) - {*GROUPS, *SECTIONS}:
+        parser.error(f"no section {unknown.pop()}; choose from {names}")
+    bench = Bench(data.resolve(), arguments.work.resolve())
+    os.environ["CBIR_HOME"] = str(bench.work / "home")
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for name in arguments.sections or GROUPS:
+        for section in GROUPS.get(name) or [SECTIONS[name]]:
+            print(f"\n## {section.__name__}\n\n{section.__doc__}\n")
+            for number, row in enumerate(section(bench)):
+                print("| " + " | ".join(map(str, row)) + " |", flush=True)
+                if number == 0:
+                    print("| --- " + "| ---: " * (len(row) - 1) + "|")
+
+
+if __name__ == "__main__":
+    main()
