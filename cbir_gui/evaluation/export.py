@@ -90,7 +90,7 @@ def _write_tables(document: Document, folder: Path) -> None:
 def _write_plots(plots: Sequence[Plot], folder: Path, progress: OnProgress) -> dict[Plot, bytes]:
     """Write each plot as PDF, and return each as SVG for the page."""
     folder.mkdir()
-    drawings = {}
+    drawings: dict[Plot, bytes] = {}
     for plot, stem in zip(plots, file_stems([plot.title.lower() for plot in plots]), strict=True):
         progress(Progress("Drawing plots", len(drawings), len(plots)))
         pdf, drawings[plot] = plot_files(plot, "pdf", "svg")

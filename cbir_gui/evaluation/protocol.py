@@ -108,13 +108,13 @@ def plan_trial(
     images = images if askable is None else images[askable[images]]
     images = images[np.argsort(classes[images], kind="stable")]
 
-    selves = [(int(i),) for i in images] if queries is None else _copies(source, images, snapshot)
     sizes = np.bincount(labels.classes[labels.classes >= 0], minlength=len(labels.names))
+    copies = [] if queries is None else _copies(source, images, snapshot)
     own = [
-        sum(labels.classes[copy] == label for copy in copies)
-        for copies, label in zip(selves, classes[images], strict=True)
+        np.count_nonzero(labels.classes[list(same)] == classes[image])
+        for same, image in zip(copies, images, strict=False)
     ]
-    others = sizes[classes[images]] - np.array(own, dtype=np.intp)
+    others = sizes[classes[images]] - (1 if queries is None else np.array(own, dtype=np.intp))
     kept = np.flatnonzero(others > 0)
     if not len(kept):
         lack = "another image of its class to find" if len(images) else "a vector in every run"
@@ -132,7 +132,7 @@ def plan_trial(
         notes += [f"Query folder: {note}" for note in queries.labels.notes]
         if strangers := len(source) - labeled:
             notes.append(f"Queries not scored, having no class of the collection: {strangers:,}.")
-        if copied := sum(map(bool, selves)):
+        if copied := sum(map(bool, copies)):
             fate = "counts as a hit" if protocol.count_query else "is left out of their results"
             notes.append(f"Queries with an exact copy in the collection, which {fate}: {copied:,}.")
     if blank := labeled - len(images):
@@ -140,6 +140,7 @@ def plan_trial(
     if alone := len(images) - eligible:
         notes.append(f"Queries not scored, having no other image of their class: {alone:,}.")
 
+    selves = [(int(images[i]),) if queries is None else copies[i] for i in kept]
     return Trial(
         snapshot,
         labels,
@@ -147,7 +148,7 @@ def plan_trial(
         source,
         images=images[kept],
         classes=classes[images[kept]].astype(np.intp),
-        left_out=[() if protocol.count_query else selves[i] for i in kept],
+        left_out=[()] * len(kept) if protocol.count_query else selves,
         relevant_counts=(sizes[classes[images]] if protocol.count_query else others)[kept],
         description=_describe(protocol, queries, len(kept), eligible, len(snapshot)),
         notes=tuple(notes),

@@ -51,7 +51,7 @@ class ClassPlot(Plot):
         for number, (curve, worst) in enumerate(zip(self.curves, self.worst, strict=True)):
             # A slight stagger keeps equal scores from hiding each other.
             y = rows + (number - (count - 1) / 2) * min(0.12, 0.5 / count)
-            handles += axes.plot(curve.values, y, **curve.pen.style(theme) | {"linestyle": ""})
+            handles += axes.plot(curve.values, y, **curve.pen.style(theme, linestyle=""))
             points = np.column_stack([curve.values, y])
             targets.append(Targets(axes, points, worst, curve.pen.label))
         add_legend(figure, handles)
@@ -137,9 +137,11 @@ class ConfusionPlot(Plot):
             linewidth=0.4 if roomy else 0.1,
         )
         _name_rows(axes, self.asked)
-        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if roomy else {}
         names = [shortened(label, 16) for label in self.found]
-        axes.set_xticks(range(len(names)), names, **{"rotation": 90} | slant)
+        slant, along = (40, "top") if roomy else (90, "center")
+        axes.set_xticks(
+            range(len(names)), names, rotation=slant, rotation_mode="anchor", ha="right", va=along
+        )
         axes.tick_params(length=0, labelsize=size)
         axes.spines[:].set_visible(False)
         if roomy:

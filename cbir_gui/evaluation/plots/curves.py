@@ -71,7 +71,7 @@ class AlongClassPlot(Plot):
         x = np.arange(1, len(self.queries) + 1)
         targets = []
         for axes, curve in zip(frames, self.curves, strict=True):
-            style = curve.pen.style(theme) | {"linestyle": "-", "linewidth": 0.7}
+            style = curve.pen.style(theme, linestyle="-", linewidth=0.7)
             axes.plot(x, curve.values, markersize=3 if len(x) <= 200 else 1.5, **style)
             axes.fill_between(x, curve.values, color=style["color"], alpha=0.1, linewidth=0)
             axes.axhline(curve.values.mean(), color=theme.muted, linewidth=0.7, linestyle="--")

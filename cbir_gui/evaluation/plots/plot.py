@@ -37,13 +37,13 @@ class Pen:
     #: None is the theme's ink.
     color: str | None = None
 
-    def style(self, theme: Theme) -> dict[str, Any]:
+    def style(self, theme: Theme, **changes: Any) -> dict[str, Any]:
         return {
             "label": shortened(self.label, 36),
             "color": self.color or theme.ink,
             "marker": MARKERS[self.number % len(MARKERS)],
             "linestyle": DASHES[self.number % len(DASHES)],
-        }
+        } | changes
 
 
 @dataclass(frozen=True, eq=False)

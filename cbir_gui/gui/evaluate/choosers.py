@@ -36,7 +36,8 @@ class SummaryBox(QComboBox):
     """Looks like a combo box, sums up a choice in one line, and opens a chooser of its own."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self.addItem("")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumWidth(56)

@@ -35,11 +35,13 @@ class DocumentView(QWidget):
         self._report: Report | None = None
         self.views: list[PlotView | TableView] = []
 
-        self.sections = QTabBar(expanding=False, accessibleName="Part of the results")
+        self.sections = QTabBar(expanding=False)
+        self.sections.setAccessibleName("Part of the results")
         self.sections.setElideMode(Qt.TextElideMode.ElideNone)
         self.pages = drop_down("Run, class or figure to show")
         self.protocol = PlainLabel(role="caption", wrap=True)
-        self._scroll = QScrollArea(widgetResizable=True, accessibleName="Results")
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setAccessibleName("Results")
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, and every plot would be drawn again.
         self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)

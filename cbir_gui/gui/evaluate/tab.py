@@ -119,7 +119,9 @@ class EvaluateTab(QWidget):
         self.addActions([self.sweep, *self.reproduce.values(), self.export, self.save_plot])
 
     def _reproduce_button(self) -> QToolButton:
-        made = QToolButton(text="Reproduce", accessibleName="Reproduce a paper")
+        made = QToolButton()
+        made.setText("Reproduce")
+        made.setAccessibleName("Reproduce a paper")
         made.setProperty("role", "flat")
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
