@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from cbir_gui.arrays import Array, Bytes, Floats
+from cbir_gui.arrays import Array, Bytes, Floats, Indices
 from cbir_gui.errors import UsageError
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.dinov2_model import install, is_installed, run_model
+from cbir_gui.features.distances import squared_euclidean
 from cbir_gui.features.panels import ImagePanel, Panel, PanelPair
 from cbir_gui.features.picture import Picture
 from cbir_gui.progress import OnProgress
@@ -53,6 +54,10 @@ class Dinov2(Descriptor):
         embedding = run_model(network_input(picture, self.patches)).embedding
         row: Bytes = np.rint(ZERO + SCALE * _unit(embedding)).clip(0, 255).astype(np.uint8)
         return row
+
+    def pair_distances(self, left: Array, i: Indices, right: Array, j: Indices) -> Floats:
+        """One minus the cosine, which tells subjects apart better than city block does."""
+        return squared_euclidean(left, i, right, j) / np.float32(2 * SCALE**2)
 
     def vectors(self, rows: Array) -> Floats:
         return ((rows.astype(np.float32) - ZERO) / SCALE).astype(np.float32, copy=False)

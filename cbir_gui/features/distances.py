@@ -1,4 +1,4 @@
-"""City-block distances between rows, and between sets of centroids."""
+"""Distances between rows, and between sets of centroids."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -22,6 +22,13 @@ def city_block(left: Array, i: Indices, right: Array, j: Indices) -> Floats:
     out = np.empty(len(j), np.float32)
     scan = _scan_bytes if right.dtype == np.uint8 else _scan_floats
     scan(*_operands(left, i, right, j), out)
+    return out
+
+
+def squared_euclidean(left: Bytes, i: Indices, right: Bytes, j: Indices) -> Floats:
+    """The sum of squared differences between ``left[i]`` and ``right[j]``, pair by pair."""
+    out = np.empty(len(j), np.float32)
+    _scan_squares(*_operands(left, i, right, j), out)
     return out
 
 
@@ -135,6 +142,18 @@ def _scan_bytes(left: Bytes, i: Indices, right: Bytes, j: Indices, out: Floats) 
         total = _differences(left, a * width, right, b * width, width)
         for rest in range(width - width % 16, width):
             total += abs(np.int64(left[a, rest]) - np.int64(right[b, rest]))
+        out[k] = total
+
+
+@kernel
+def _scan_squares(left: Bytes, i: Indices, right: Bytes, j: Indices, out: Floats) -> None:
+    step = min(len(i) - 1, 1)
+    for k in range(len(j)):
+        x, y = left[i[k * step]], right[j[k]]
+        total = np.int32(0)
+        for value in range(len(y)):
+            gap = np.int16(np.int16(x[value]) - np.int16(y[value]))
+            total = np.int32(total + np.int32(gap * gap))
         out[k] = total
 
 

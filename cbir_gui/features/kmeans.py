@@ -20,6 +20,8 @@ def kmeans(points: Floats, k: int, steps: int = STEPS) -> Indices:
     The start is that of k-means++: each center is a point, drawn with a chance that grows with
     its squared distance from the centers so far.
     """
+    if not 1 <= k <= LARGEST_K:
+        raise ValueError(f"k must be 1 to {LARGEST_K}, not {k}")
     size, count = points.shape
     padded = np.zeros((tiled(size), count), np.float32)
     padded[:size] = points

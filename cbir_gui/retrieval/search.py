@@ -54,7 +54,7 @@ class Searcher:
         self._ranker = Ranker(snapshot)
         self._lock = threading.Lock()
         self._scoped: dict[Scope, Mask] = {}
-        self._finders: dict[tuple[Preset, tuple[str, ...], bytes], ClassFinder] = {}
+        self._finders: dict[tuple[tuple[str, ...], bytes], ClassFinder] = {}
         self._fingerprints: dict[int, Array | None] = {}
 
     def search(
@@ -67,7 +67,9 @@ class Searcher:
             if request.preset.classifier:
                 prediction = self._predict(query, request.preset, labels(), progress)
                 inside = slice(None) if allowed is None else allowed[prediction.cluster]
-                whole = Ranking(prediction.cluster[inside], prediction.scores[inside])
+                whole = Ranking(
+                    prediction.cluster[inside], prediction.scores[inside], prediction.notes
+                )
 
             def best(count: int) -> Ranking:
                 if prediction:
@@ -94,10 +96,11 @@ class Searcher:
     ) -> "Prediction":
         from cbir_gui.retrieval.classify import ClassFinder
 
-        key = preset, labels.names, labels.classes.tobytes()
-        if key not in self._finders:
-            self._finders = {key: ClassFinder(self.snapshot, preset, labels)}
-        return self._finders[key].predict(query.like[0], next(iter(query.left_out), None), progress)
+        key = labels.names, labels.classes.tobytes()
+        kept = self._finders.get(key)
+        finder = kept.for_preset(preset) if kept else ClassFinder(self.snapshot, preset, labels)
+        self._finders = {key: finder}
+        return finder.predict(query.like[0], next(iter(query.left_out), None), progress)
 
     def _folded(
         self, best: Callable[[int], Ranking], top: int, progress: OnProgress

@@ -4,7 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from cbir_gui.features.distances import centroid_sets, city_block, pack_centroids, unpack_centroids
+from cbir_gui.features.distances import (
+    centroid_sets,
+    city_block,
+    pack_centroids,
+    squared_euclidean,
+    unpack_centroids,
+)
 
 DTYPES = st.sampled_from([np.uint8, np.float32])
 SEEDS = st.integers(0, 2**32 - 1)
@@ -18,6 +24,13 @@ def test_city_block_equals_scipy(seed, width, dtype):
     expected = cdist(left, right, "cityblock")
     np.testing.assert_allclose(city_block(left, i, right, j), expected[i, j])
     np.testing.assert_allclose(city_block(left, i[:1], right, j), expected[i[0], j])
+
+
+@given(SEEDS, st.integers(1, 400))
+def test_squared_euclidean_equals_scipy(seed, width):
+    rows = np.random.default_rng(seed).integers(0, 256, (6, width), dtype=np.uint8)
+    found = squared_euclidean(rows, np.array([2]), rows, np.arange(6))
+    np.testing.assert_allclose(found, cdist(rows, rows, "sqeuclidean")[2], 1e-6)
 
 
 def test_the_widest_rows_do_not_overflow():
