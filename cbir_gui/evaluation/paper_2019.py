@@ -52,7 +52,7 @@ def reproduce(
     dataset = _closest_dataset(labels)
     notes = [*_comparability(dataset, labels), *labels.notes, text.NOT_MADE]
     try:
-        figures = [Section("Figures", _figures(snapshot, labels, folder))]
+        figures = [Section("Figures", _figures(snapshot, folder))]
     except UnreadableImageError as error:
         figures = []
         notes.append(f"Figures 2 to 4 cannot be made. {error}")
@@ -161,10 +161,9 @@ def _note(dataset: text.Dataset, tables: Measured) -> str:
     return f"Published for {dataset.name}. Measured here by {tables[0].protocol}."
 
 
-def _figures(snapshot: Snapshot, labels: Labels, folder: Path) -> list[Page]:
+def _figures(snapshot: Snapshot, folder: Path) -> list[Page]:
     order = natural_order(snapshot.names)
-    first = labels.classes[labels.classes >= 0].min()
-    name = snapshot.names[int(order[np.argmax(labels.classes[order] == first)])]
+    name = snapshot.names[int(order[np.argmax(snapshot.widths[order] > snapshot.heights[order])])]
     picture = load_picture(folder / name)
     descriptors = {descriptor.name: descriptor for descriptor in presets()[0].descriptors}
     return [
@@ -173,7 +172,7 @@ def _figures(snapshot: Snapshot, labels: Labels, folder: Path) -> list[Page]:
             [
                 PanelsPlot(
                     title,
-                    f"What {key}, as written, sees in {name}.",
+                    f"What {key} sees in {name}.",
                     [ImagePanel("Picture", picture.rgb), *descriptors[key].panels(picture)],
                 )
             ],

@@ -113,7 +113,7 @@ CHOICES = Table(
             "90 bins in each of 4 × 4 blocks, and no cells.",
         ),
         ("What is K in k-means?", "Whatever gives clusters of about 20 images."),
-        ("Which picture is in the figures?", "The first of the collection's first class."),
+        ("Which picture is in the figures?", "The first by name that is wider than tall."),
     ],
 )
 

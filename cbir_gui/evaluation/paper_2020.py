@@ -80,7 +80,7 @@ def reproduce(
         single("Table 4", fusion),
         single("Table 5", results.other_methods()),
         Section("Figures", figures),
-        single("Departures", text.DEPARTURES, results.choices()),
+        single("Departures", text.DEPARTURES, text.CHOICES),
     ]
     notes = [*[NOT_WANG] * (not is_wang(labels)), *report.notes, text.NOT_MADE, *unmade]
     document = Document(
@@ -192,11 +192,6 @@ class _Results:
             decode(self.folder / name, PICTURE_SIDE).rgb,
             [self._row(title, self.runs[method][OURS], query) for method, title in titles.items()],
         )
-
-    def choices(self) -> Table:
-        sigma = self.runs[LOCAL][AS_WRITTEN].preset.descriptors[0].parameters["sigma"]
-        rows = [(topic, str(choice).format(sigma=sigma)) for topic, choice in text.CHOICES.rows]
-        return replace(text.CHOICES, rows=rows)
 
     def _row(self, title: str, run: Run, query: int) -> HitRow:
         hits = [int(hit) for hit in run.scores.first_hits[query, :10] if hit >= 0]

@@ -1,6 +1,7 @@
 """What Al-Jubouri and Mahmmod 2020 publish for WANG, where we depart, and what they leave open."""
 
 from cbir_gui.evaluation.table import Table
+from cbir_gui.features.local import LocalDct
 
 CITATION = (
     "H. A. Al-Jubouri and S. M. Mahmmod, Spectral Algorithm for Content-Based Image Retrieval, 2020"
@@ -86,7 +87,10 @@ CHOICES = Table(
         ("What if a side is no multiple of 8?", "The remaining pixels are in no block."),
         ("Which standard deviation?", "Over n − 1, as in MATLAB."),
         ("Which eigenvalues?", "The largest, as in Ng, Jordan and Weiss: never negative ones."),
-        ("What is σ?", "{sigma:g}, so that 2σ² is about the median distance between DCT blocks."),
+        (
+            "What is σ?",
+            f"{LocalDct().sigma:g}, so that 2σ² is about the median distance between DCT blocks.",
+        ),
         (
             "How is K found by MDL?",
             "By merging a full-covariance Gaussian mixture of the 12 DCT values, "

@@ -7,6 +7,7 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QRectF,
     QSize,
     Qt,
@@ -16,7 +17,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from cbir_gui.evaluation.link import Link
-from cbir_gui.evaluation.table import Table, cell_text, is_best
+from cbir_gui.evaluation.table import Cell, Table, cell_text, is_best
 from cbir_gui.gui.look.theme import scaled_font
 from cbir_gui.gui.widgets.painting import paint_thumbnail
 from cbir_gui.gui.widgets.text import tooltip
@@ -146,6 +147,12 @@ class TableView(QTableView):
         if index.isValid():
             self.chosen.emit(self.table.links[index.row()])
 
+    def _wrapped(self, cell: Cell, width: int) -> int:
+        """A cell's height. Qt's own hint leaves out the padding, and so loses last words."""
+        box = QRect(0, 0, width - 2 * PADDING - 2, 0)
+        text = self.fontMetrics().boundingRect(box, Qt.TextFlag.TextWordWrap, cell_text(cell))
+        return text.height() + PADDING
+
     def _fit(self) -> None:
         """Share the width among the columns, wrap what is too long, and take the height."""
         room, header = self.viewport().width(), self.horizontalHeader()
@@ -161,8 +168,8 @@ class TableView(QTableView):
             header.resizeSection(column, width)
         self.verticalHeader().setDefaultSectionSize(self._row_height)
         if any(width < want for width, want in zip(widths, wanted, strict=True)):
-            for row in range(len(shown)):
-                self.setRowHeight(row, max(self._row_height, self.sizeHintForRow(row) + PADDING))
+            for row, cells in enumerate(shown):
+                self.setRowHeight(row, max(self._row_height, *map(self._wrapped, cells, widths)))
         bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > room else 0
         rows = sum(map(self.rowHeight, range(len(shown))))
         self.setFixedHeight(header.sizeHint().height() + rows + bar + 2 * self.frameWidth())
