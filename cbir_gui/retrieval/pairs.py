@@ -44,12 +44,13 @@ class PairCache:
         unknown = np.empty((2, len(images) ** 2 // 2), np.intp)
         count = _gather(self._sum, seats[order], order, matrix, unknown)
         if count:
-            cells = unknown[0, :count] * self._seats + unknown[1, :count]
+            i, j = unknown[:, :count]
+            cells = seats[i] * self._seats + seats[j]
             total = np.zeros(count, np.float32)
             for measure, factor in weighted:
                 total += np.float32(factor) * self._distances(measure, cells)
             self._sum.put(cells, total)
-            _gather(self._sum, seats[order], order, matrix, unknown)
+            matrix[i, j] = matrix[j, i] = total
         return matrix
 
     def _distances(self, measure: Measure, cells: Indices) -> Floats:
@@ -90,7 +91,7 @@ def _gather(layer: Floats, seats: Indices, order: Indices, out: Floats, unknown:
             out[i, order[b]] = value
             out[order[b], i] = value
             if value < 0:
-                unknown[0, count], unknown[1, count] = seats[a], seats[b]
+                unknown[0, count], unknown[1, count] = i, order[b]
                 count += 1
     return count
 

@@ -61,13 +61,16 @@ def _diffusion(distances: Floats, pairs: Floats, nodes: Indices) -> Array:
     table = np.zeros((size, size), np.float32)
     table[0, 1:] = table[1:, 0] = distances[nodes]
     _take(pairs, nodes, table)
+    np.fill_diagonal(table, np.inf)
 
-    _, near = _neighbors(table, np.zeros(size, np.float32), known)
+    near = np.sort(np.partition(table, known, axis=1)[:, :known], axis=1)
     hubness = near[:, : edges * HUB_NEIGHBORS // EDGES].mean(axis=1) / 2
     # Temperatures follow the local spread, which is narrower the larger a collection is.
     spread = max(float((near[:, -1] - near[:, known // 12]).mean()), 0.01)
-    neighbors, near = _neighbors(table, hubness, known)
-    near = (near - hubness[:, None]) / spread
+    table += hubness.max() - hubness
+    neighbors = _neighbors(table, known)
+    near = np.take_along_axis(table, neighbors, axis=1)
+    near = (near - hubness[:, None]) / np.float32(spread)
 
     likeness = np.exp(near[:, :1] - near)
     own = 1 / np.sqrt(1 + (likeness**2).sum(axis=1))
@@ -91,12 +94,15 @@ def _diffusion(distances: Floats, pairs: Floats, nodes: Indices) -> Array:
     return mass[1:]
 
 
-def _neighbors(table: Floats, discount: Floats, count: int) -> tuple[Indices, Floats]:
-    """Each node's nearest others, nearest first, after a discount on each of those."""
-    neighbors = np.zeros((len(table), count), np.intp)
-    distances = np.full((len(table), count), np.inf, np.float32)
-    _select(table, discount, neighbors, distances)
-    return neighbors, distances
+def _neighbors(table: Floats, count: int) -> Indices:
+    """The columns of each row's least values, least first. No value is negative."""
+    # Such floats sort as their bits do. With the column in place of the last bits, a plain
+    # partition finds the columns too, several times faster than argpartition.
+    column_bits = (1 << len(table).bit_length()) - 1
+    keys = table.view(np.int32) & ~column_bits
+    keys |= np.arange(len(table), dtype=np.int32)
+    keys.partition(count, axis=1)
+    return (np.sort(keys[:, :count], axis=1) & column_bits).astype(np.intp)
 
 
 @kernel
@@ -115,21 +121,6 @@ def _take(pairs: Floats, nodes: Indices, table: Floats) -> None:
         source, target = pairs[nodes[i]], table[i + 1]
         for j in range(len(nodes)):
             target[j + 1] = source[np.uintp(nodes[j])]
-
-
-@kernel
-def _select(table: Floats, discount: Floats, neighbors: Indices, distances: Floats) -> None:
-    last = neighbors.shape[1] - 1
-    for i in range(len(table)):
-        row, who, best = table[i], neighbors[i], distances[i]
-        for j in range(len(row)):
-            distance = row[j] - discount[j]
-            if distance < best[last] and j != i:
-                at = np.uintp(last)
-                while at > 0 and best[at - np.uintp(1)] > distance:
-                    best[at], who[at] = best[at - np.uintp(1)], who[at - np.uintp(1)]
-                    at -= np.uintp(1)
-                best[at], who[at] = distance, j
 
 
 @kernel
