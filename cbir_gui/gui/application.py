@@ -1,5 +1,6 @@
 """Starts Qt, shows the window, and ends promptly when that is closed."""
 
+import gc
 import logging
 import os
 import signal
@@ -47,6 +48,7 @@ def run(folder: Path | None, demo: bool) -> int:
     if not window.session.close(PATIENCE_SECONDS):
         logging.shutdown()
         os._exit(status)
+    gc.freeze()  # Or Python searches all that was loaded for garbage, only to exit.
     return status
 
 

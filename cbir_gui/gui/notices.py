@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from cbir_gui.gui.look.icons import icon
 from cbir_gui.gui.session import Notice
-from cbir_gui.gui.widgets.controls import action, button, row
+from cbir_gui.gui.widgets.controls import IconLabel, action, button, row
 from cbir_gui.gui.widgets.text import PlainLabel
 
 FADE_MS = 8000
@@ -22,9 +21,7 @@ class Toast(QFrame):
         super().__init__(parent)
         self.notice = notice
         self.setProperty("role", "error" if notice.error else "toast")
-        sign = QLabel()
-        name = "warning" if notice.error else "info"
-        sign.setPixmap(icon(name).pixmap(QSize(18, 18), self.devicePixelRatioF()))
+        sign = IconLabel("warning" if notice.error else "info", 18)
         text = notice.text if len(notice.text) <= LONGEST else f"{notice.text[:LONGEST]}…"
         self.text = PlainLabel(text, wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QProgressBar, QStatusBar, QWidget
 from cbir_gui.gui.dialogs.problems import ProblemsDialog
 from cbir_gui.gui.flows.indexer import Indexer
 from cbir_gui.gui.widgets.controls import STRETCH, action, button, row
-from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, counted, duration
+from cbir_gui.gui.widgets.text import ElidedLabel, counted, duration
 from cbir_gui.progress import Progress
 
 #: Work that ends sooner would only make the bar flash.
@@ -42,7 +42,7 @@ class StatusBar(QStatusBar):
         self.refresh = action(self, "Look for C&hanges", indexer.refresh, "F5", short="Resume")
         self.problems = action(self, "&Problems…", self._show_problems, "Ctrl+P", "warning")
         self.summary = ElidedLabel("", "muted")
-        self.stage = PlainLabel("", "muted")
+        self.stage = ElidedLabel("", "muted")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(140)
@@ -117,6 +117,8 @@ class StatusBar(QStatusBar):
             text += f"  {step.done:,}"
         if (seconds := self._time_left.after(step, time.monotonic())) is not None:
             text += f"  ·  {duration(seconds)} left"
+        if waiting := self.session.bulk.titles[1:]:
+            text += f"  ·  next: {waiting[0]}"
         self.stage.setText(text)
         self.bar.setRange(0, 1000 if step.total else 0)
         self.bar.setValue(1000 * step.done // step.total if step.total else 0)

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from cbir_gui.gui.flows.loader import Loader
 from cbir_gui.gui.look.icons import icon
-from cbir_gui.gui.widgets.controls import STRETCH, button, column, row
+from cbir_gui.gui.widgets.controls import STRETCH, IconLabel, button, column, row
 from cbir_gui.gui.widgets.text import PlainLabel, caption, tooltip
 from cbir_gui.images.walk import printable
 
@@ -20,8 +20,7 @@ class Welcome(QFrame):
         super().__init__()
         self.loader = loader
         self.setProperty("role", "canvas")
-        logo = QLabel()
-        logo.setPixmap(icon("cbir-gui").pixmap(QSize(88, 88), self.devicePixelRatioF()))
+        logo = IconLabel("cbir-gui", 88)
         title = PlainLabel("Find pictures by how they look", "display")
         text = PlainLabel(
             "Open a folder, or drop one here. Then click a picture to see the ones most like it.\n"

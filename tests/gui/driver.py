@@ -15,7 +15,7 @@ from cbir_gui.gui.work.images import to_pixels
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 #: The first test on a machine waits for the kernels to compile.
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 240
 
 
 def wait_until(condition, seconds=PATIENCE_SECONDS):

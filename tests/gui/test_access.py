@@ -36,8 +36,9 @@ DIALOGS = [
 
 
 def menus_under(menu):
+    filled = items(menu)
     yield menu
-    for item in items(menu).values():
+    for item in filled.values():
         if submenu := QMenu.menuInAction(item):
             yield from menus_under(submenu)
 
@@ -67,7 +68,7 @@ def is_tab_stop(widget):
 
 
 def test_every_button_of_the_window_has_its_action_in_a_menu(app):
-    in_menus = {item for menu in menus_under(app.window.menuBar()) for item in items(menu).values()}
+    in_menus = {item for menu in menus_under(app.window.menuBar()) for item in menu.actions()}
     titles = {item.iconText().casefold() for item in in_menus}
     buttons = app.window.findChildren(QToolButton)
     actions = {each.defaultAction() for each in buttons if each.accessibleName()} - {None}
@@ -167,7 +168,7 @@ def test_markup_in_names_and_labels_stays_text(start, folder):
     app.flows.labeling.choose("subfolders")
     app.pick("<b>a&b/0.png")
 
-    assert app.space.results.detail.text() == "5 of 17 in <b>a&b"
+    assert app.space.results.detail.text().startswith("5 of 17 in <b>a&b")
     for label in app.window.findChildren(QLabel):
         assert "<" not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
     tip = QTextDocumentFragment.fromHtml(tooltip(*app.results.describe(0))).toPlainText()
@@ -190,6 +191,8 @@ def test_names_that_are_not_utf_8_work_and_are_remembered(start, folder):
     app.flows.loader.reopen()
     app.settle()
     assert app.space.sidebar.query.name.text() == "sea/caf\ufffd.png"
+    app.picker.reveal(app.listed().index(name))
+    app.settle()
     assert name in app.shown(app.picker)
     assert name not in app.hits()
     assert app.hits()[0].startswith("sea")

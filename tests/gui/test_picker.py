@@ -3,10 +3,12 @@
 import os
 from datetime import datetime
 
+import pytest
+from PIL import Image
 from PySide6.QtCore import QDate
 from PySide6.QtTest import QTest
 
-from tests.pictures import write_classes
+from tests.pictures import scene, write_classes
 
 
 def kinds(names):
@@ -37,13 +39,14 @@ def test_subfolders_are_classes_only_once_the_user_says_so(app, tmp_path):
     app.space.results.top.setValue(10)
     app.settle()
     assert app.space.results.headline.text() == "Precision 0.50"
-    assert app.space.results.detail.text() == "5 of 10 in sea"
+    assert app.space.results.detail.text() == "5 of 10 in sea, which has no more"
 
     app.open(write_classes(tmp_path / "other", each=2))
     assert app.session.labels is None
 
 
 def test_the_class_filter(labeled):
+    labeled.space.picker.label.setFocus()
     QTest.keyClicks(labeled.space.picker.label, "moss")
     labeled.settle()
     assert labeled.shown(labeled.picker) == [f"moss/{number}.png" for number in range(6)]
@@ -105,3 +108,11 @@ def test_arranging_by_look_puts_similar_pictures_together(app):
 
     app.menu("Search", "Arrange by Look")
     assert app.picker.groups == [by_name]
+
+
+def test_tiles_take_the_shape_of_the_typical_picture(app, tmp_path):
+    assert app.picker.box(0).width() / app.picker.box(0).height() == pytest.approx(4 / 3, abs=0.03)
+    (tmp_path / "upright").mkdir()
+    Image.fromarray(scene(0, size=(64, 128))).save(tmp_path / "upright" / "0.png")
+    app.open(tmp_path / "upright")
+    assert app.picker.box(0).width() == app.picker.box(0).height()

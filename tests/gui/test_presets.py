@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from cbir_gui.collection import Collection
 from cbir_gui.errors import CbirError
 from cbir_gui.features import dinov2_model
+from cbir_gui.gui.settings import Settings
 from cbir_gui.progress import Progress
 from cbir_gui.retrieval.presets import BUILT_IN, list_presets, load_preset
 from tests.gui.driver import wait_until
@@ -150,3 +151,15 @@ def test_a_folder_that_lacks_the_model_is_reported(app, tmp_path, answer):
     answer(tmp_path)
     app.menu("Weights", "Read the Neural Model")
     assert dinov2_model.WEIGHTS_FILE in app.messages()
+
+
+def test_a_remembered_preset_never_starts_a_download(app, start, folder, monkeypatch):
+    attempts = []
+    monkeypatch.setattr(dinov2_model, "download_weights", attempts.append)
+    app.menu("File", "Close Folder")
+    Settings.of(folder).set("preset", "deep")
+
+    app = start()
+    app.open(folder)
+    assert app.session.preset == load_preset("default")
+    assert not attempts

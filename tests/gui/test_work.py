@@ -130,7 +130,7 @@ def test_a_million_tiles_cost_only_those_in_view(thumbnails, qtbot):
     top=st.integers(0, 1500),
 )
 def test_tiles_never_overlap_and_every_one_in_view_is_found(counts, width, top):
-    tiles = TileLayout(TileStyle(90, caption=20, header=25), counts, width)
+    tiles = TileLayout(TileStyle(90, caption=20, header=25), counts, width, 1.5)
     boxes = [tiles.box(index) for index in range(sum(counts))]
     in_view = {at for at, box in enumerate(boxes) if box.bottom() > top and box.top() < top + 300}
     assert in_view <= set(tiles.tiles_between(top, top + 300))

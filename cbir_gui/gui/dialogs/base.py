@@ -89,6 +89,7 @@ class Table(QTreeWidget):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setMinimumSize(self.fontMetrics().averageCharWidth() * 96, 240)
         self.header().setStretchLastSection(False)
+        self.header().setMaximumSectionSize(self.minimumWidth() * 2 // 3)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 

@@ -18,7 +18,6 @@ class DayField(QDateEdit):
 
     def __init__(self, title: str, day: date | None, suggested: QDate) -> None:
         super().__init__(QDate(day.year, day.month, day.day) if day else suggested)
-        self.setCalendarPopup(True)
         self.setDisplayFormat("yyyy-MM-dd")
         self.setAccessibleName(title.replace("&", ""))
         self.setEnabled(day is not None)

@@ -11,6 +11,7 @@ from cbir_gui.gui.flows.neural import NeuralModel
 from cbir_gui.gui.flows.outside import OutsideQueries
 from cbir_gui.gui.flows.presets import Presets
 from cbir_gui.gui.flows.searcher import Searcher
+from cbir_gui.gui.flows.tile_shape import TileShape
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.settings import Settings
 
@@ -23,6 +24,7 @@ class Flows:
         self.indexer = Indexer(session)
         self.searcher = Searcher(session, self.indexer)
         self.labeling = Labeling(session)
+        self.tile_shape = TileShape(session)
         self.history = History(session)
         self.presets = Presets(window, session, NeuralModel(window, session, self.indexer))
         self.loader = Loader(window, session, self.presets, settings)

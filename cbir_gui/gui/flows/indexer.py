@@ -130,6 +130,7 @@ class Indexer(QObject):
     def _compiled(self) -> None:
         if self.compiling:
             self.compiling = False
+            self.changed.emit()
             self.session.index_changed.emit()
 
     def _show_listing(self, listing: Listing) -> None:
@@ -177,8 +178,8 @@ def _stored(
 
 
 def _wait(missing: tuple[Descriptor, ...], seconds: float) -> str:
-    titles = ", ".join(descriptor.title for descriptor in missing)
+    titles = ", ".join(f"“{descriptor.title}”" for descriptor in missing)
     return (
-        f"Computing {titles} will take about {duration(seconds)}. "
+        f"Indexing for {titles} will take about {duration(seconds)}. "
         "Until then, searches use what is ready."
     )

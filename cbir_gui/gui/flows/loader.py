@@ -32,7 +32,9 @@ class Loader(QObject):
         self.browse = action(
             self, "&Open Folder…", self._browse, "Ctrl+O", "folder", short="Open a folder…"
         )
-        self.demo = action(self, "Open the &Demo", self.open_demo, "Ctrl+M", short="Try the demo")
+        self.demo = action(
+            self, "Open the &Demo", self.open_demo, "Ctrl+Shift+M", short="Try the demo"
+        )
         self.close = action(self, "&Close Folder", lambda: self._switch(None), "Ctrl+W")
         session.leaving.connect(self._remember)
 

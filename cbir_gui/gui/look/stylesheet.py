@@ -60,21 +60,14 @@ QLineEdit, QComboBox, QAbstractSpinBox {
 }
 QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus { border-color: $accent; }
 QAbstractSpinBox { padding: 2px 0 3px 6px; }
-QDateEdit { padding: 4px 8px; }
-QCalendarWidget QToolButton { background: transparent; border: 0; }
-#qt_calendar_navigationbar { background: $well; }
 QComboBox { combobox-popup: 0; }
-QComboBox::drop-down, QDateEdit::drop-down {
-    border: 0; width: 22px; subcontrol-position: center right;
-}
+QComboBox::drop-down { border: 0; width: 22px; }
+QComboBox::down-arrow { image: url("$icons/down.svg"); width: 13px; height: 13px; }
 QComboBox QAbstractItemView { background: $control; border: 1px solid $border; outline: 0; }
 QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { border: 0; width: 18px; }
 QAbstractSpinBox::up-arrow { image: url("$icons/up.svg"); width: 10px; height: 10px; top: 2px; }
 QAbstractSpinBox::down-arrow {
     image: url("$icons/down.svg"); width: 10px; height: 10px; bottom: 2px;
-}
-QComboBox::down-arrow, QDateEdit::down-arrow {
-    image: url("$icons/down.svg"); width: 13px; height: 13px; bottom: 0;
 }
 
 QCheckBox, QRadioButton { spacing: 7px; outline: 0; }

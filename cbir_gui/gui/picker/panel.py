@@ -167,9 +167,9 @@ class Picker(QWidget):
                 self._left_at = 0
             self._show_count()
 
-        if pictures is None:
+        if pictures is None or (wanted == Filter() and looks is None):
             session.browsing.stop(FILTERING)
-            show(())
+            show([pictures.names] if pictures else ())
         else:
             job = Job(FILTERING, lambda _: wanted.apply(pictures, classes, looks), show)
             session.browsing.submit(job)

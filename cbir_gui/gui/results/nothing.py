@@ -50,6 +50,9 @@ class NoResults(EmptyState):
             return "No results", searcher.refusal
         if searcher.pending and not searcher.indexer.running:
             return "Searching…", ""
+        if searcher.indexer.compiling:
+            text = "The search is being compiled for this computer. This happens only once."
+            return "Getting ready", f"{text} Meanwhile, you can browse."
         if searcher.indexer.running:
             return "Getting ready", "Results appear here as soon as the first pictures are indexed."
         if session.results is None:

@@ -9,8 +9,8 @@ from cbir_gui.gui.results.grid import ResultsGrid
 from cbir_gui.gui.results.judging import Judge
 from cbir_gui.gui.results.nothing import NoResults
 from cbir_gui.gui.results.prediction import PredictionCard
-from cbir_gui.gui.widgets.controls import action, button, column, row
-from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, counted
+from cbir_gui.gui.widgets.controls import IconLabel, action, button, column, row
+from cbir_gui.gui.widgets.text import PlainLabel, counted
 
 MOST_HITS = 1000
 #: A search that ends sooner needs no word about it.
@@ -35,7 +35,8 @@ class ResultsView(QStackedWidget):
         self.fewer = action(self, "Fe&wer Results", lambda: self.top.stepBy(-2), "Ctrl+[")
 
         self.headline = PlainLabel("", "heading")
-        self.detail = ElidedLabel("", "muted")
+        self.detail = PlainLabel("", "muted", wrap=True)
+        self.detail.setMinimumWidth(1)  # A long class name must not widen the window.
         self.top = QSpinBox(minimum=1, maximum=MOST_HITS, singleStep=5, prefix="Top ")
         self.top.setValue(searcher.top)
         self.top.setKeyboardTracking(False)
@@ -67,7 +68,8 @@ class ResultsView(QStackedWidget):
         self._query = self.session.query
 
     def _lay_out(self) -> None:
-        bar = row(self.headline, self.detail, self.tile_width, self.top, spacing=10)
+        size = row(IconLabel("grid", 15), self.tile_width, spacing=5)
+        bar = row(self.headline, self.detail, size, self.top, spacing=10)
         bar.addWidget(button(self.fold, "icon"))
         bar.setStretch(1, 1)
         self._found = QWidget()
@@ -96,7 +98,7 @@ class ResultsView(QStackedWidget):
             self.session.choose_hit(self.grid.hits[self.grid.current])
         self.setCurrentWidget(self._found if results else self.nothing)
         self._slow.stop()
-        if not results:
+        if not (results and query):
             return
         if judge.label is None:
             self.headline.setText(counted(len(results), "result"))
@@ -104,7 +106,12 @@ class ResultsView(QStackedWidget):
         else:
             right = judge.count_right(results)
             self.headline.setText(f"Precision {right / len(results):.2f}")
-            self.detail.setText(f"{right} of {len(results)} in {judge.label}")
+            rest = (
+                ", which has no more"
+                if judge.found_all(results, self.session.labels, query)
+                else ""
+            )
+            self.detail.setText(f"{right} of {len(results)} in {judge.label}{rest}")
         self.prediction.show_prediction(results.prediction)
         self.notes.setText(" ".join(results.notes))
         self.notes.setVisible(bool(results.notes))

@@ -1,7 +1,9 @@
 """The pictures marked as more or less like the query. A click takes a mark back."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QPainter
 
 from cbir_gui.gui.query import Pick
 from cbir_gui.gui.session import Session
@@ -35,19 +37,16 @@ class Marks(TileGrid):
         badge = ("close", SHADE) if index == self.hovered else badge
         paint_badge(painter, box.right() - 9, box.bottom() - 9, *badge, 7)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
-    def _fit(self) -> None:
+    def arrange(self, counts: Sequence[int] | None = None, style: TileStyle | None = None) -> None:
+        super().arrange(counts, style)
         self.setFixedHeight(min(self.tiles.height, MOST_ROWS * self.tiles.row_height + 4))
+        super().arrange()
 
     def _show(self) -> None:
         query = self.session.query
         self._picks = (*query.more, *query.less) if query else ()
         self._liked = len(query.more) if query else 0
         self.arrange([len(self._picks)])
-        self._fit()
         self.setVisible(bool(self._picks))
 
     def _unmark(self, index: int) -> None:

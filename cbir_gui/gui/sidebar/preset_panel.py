@@ -118,5 +118,5 @@ class NeuralOffer(QFrame):
         self.setLayout(layout)
 
     def showEvent(self, event: QShowEvent) -> None:
-        download = "" if dinov2_model.is_installed() else f" Downloads {neural.SIZE}."
+        download = "" if dinov2_model.is_installed() else f"\nDownloads {neural.SIZE}."
         self.text.setText(f"Far more precise on photos.{download}")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from cbir_gui.gui.flows.history import History
 from cbir_gui.gui.flows.outside import OutsideQueries
@@ -48,12 +48,17 @@ class QueryPanel(QWidget):
         heading = row(PlainLabel("Query", "heading"), STRETCH, self._undo, *buttons, spacing=1)
         heading.setContentsMargins(14, 5, 9, 0)
         picture = column(self.view, row(self.name, self.label), spacing=6, margins=(14, 5, 14, 0))
-        self.setLayout(column(heading, picture, self.marks, spacing=0))
+        for label in (self.name, self.label):
+            label.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        layout = column(heading, picture, self.marks, spacing=0)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
+        self.setLayout(layout)
 
         self.view.region_drawn.connect(self._set_region)
         session.query_changed.connect(self._show)
         session.labels_changed.connect(self._show)
         session.thumbnails.arrived.connect(self._show_preview)
+        session.thumbnails.outdated.connect(self._reshape)
         self._show()
 
     def _show(self) -> None:
@@ -69,6 +74,9 @@ class QueryPanel(QWidget):
         if pick is not self._pick:
             self._pick = pick
             self._load(pick)
+
+    def _reshape(self) -> None:
+        self.view.set_aspect(self.session.thumbnails.aspect)
 
     def _load(self, pick: Pick | None) -> None:
         self.session.browsing.stop(TITLE)

@@ -39,11 +39,16 @@ class QueryView(QWidget):
         self.setMinimumHeight(LEAST_HEIGHT)
         self.picture: Pyramid | None = None
         self.region: Region | None = None
+        self._aspect = 1.0
         self._pixmap: QPixmap | None = None
         self._drag: tuple[QPointF, QPointF] | None = None
 
+    def set_aspect(self, aspect: float) -> None:
+        self._aspect = aspect
+        self.setMaximumHeight(max(LEAST_HEIGHT, round(self.width() / aspect)))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setMaximumHeight(max(LEAST_HEIGHT, round(self.width() / 1.5)))
+        self.set_aspect(self._aspect)
 
     def show_preview(self, pixmap: QPixmap | None) -> None:
         """A thumbnail stands in until the picture is loaded, and while its drive is away."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
+    QLabel,
     QLayout,
     QMenu,
     QToolButton,
@@ -31,6 +32,12 @@ ARROWS: dict[int, QPointF] = {
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | None
+
+
+class IconLabel(QLabel):
+    def __init__(self, icon_name: str, side: int) -> None:
+        super().__init__()
+        self.setPixmap(icon(icon_name).pixmap(QSize(side, side), self.devicePixelRatioF()))
 
 
 def action(

@@ -1,11 +1,10 @@
 """What a view shows when it has nothing to show: why, and what to do next."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
-from cbir_gui.gui.look.icons import icon
-from cbir_gui.gui.widgets.controls import STRETCH, button, column, row
+from cbir_gui.gui.widgets.controls import STRETCH, IconLabel, button, column, row
 from cbir_gui.gui.widgets.text import PlainLabel
 
 
@@ -14,8 +13,7 @@ class EmptyState(QWidget):
 
     def __init__(self, icon_name: str, title: str = "", text: str = "", *actions: QAction) -> None:
         super().__init__()
-        picture = QLabel()
-        picture.setPixmap(icon(icon_name).pixmap(QSize(44, 44), self.devicePixelRatioF()))
+        picture = IconLabel(icon_name, 44)
         self.title = PlainLabel(title, "title", wrap=True)
         self.text = PlainLabel(text, "muted", wrap=True)
         for label in (picture, self.title, self.text):

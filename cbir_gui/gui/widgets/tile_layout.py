@@ -25,15 +25,13 @@ class TileStyle:
 class TileLayout:
     """Sections of ``counts`` tiles, numbered straight through, in a view ``width`` wide."""
 
-    ASPECT = 3 / 2
-
-    def __init__(self, style: TileStyle, counts: Sequence[int], width: int) -> None:
+    def __init__(self, style: TileStyle, counts: Sequence[int], width: int, aspect: float) -> None:
         self.style = style
         room = max(width - style.margin, 24) + style.gap
         self.columns = max(1, round(room / (style.width + style.gap)))
         self._pitch = room / self.columns
         self.tile_width = int(self._pitch) - style.gap
-        self.tile_height = round(self.tile_width / self.ASPECT)
+        self.tile_height = round(self.tile_width / aspect)
         self.row_height = self.tile_height + style.caption + style.gap
         self.counts = [min(count, self.columns) if style.one_row else count for count in counts]
         heights = (style.header - (-n // self.columns) * self.row_height for n in self.counts)

@@ -37,7 +37,7 @@ class TileGrid(QAbstractScrollArea):
     def __init__(self, thumbnails: Thumbnails, style: TileStyle, accessible_name: str) -> None:
         super().__init__()
         self.thumbnails = thumbnails
-        self.tiles = TileLayout(style, (), 0)
+        self.tiles = TileLayout(style, (), 0, thumbnails.aspect)
         self.current: int | None = None
         #: The tile under the pointer, as of the last painting.
         self.hovered: int | None = None
@@ -56,7 +56,7 @@ class TileGrid(QAbstractScrollArea):
         self.viewport().setMouseTracking(True)
         self.viewport().setAutoFillBackground(False)
         thumbnails.arrived.connect(self._fill_gaps)
-        thumbnails.outdated.connect(self.redraw)
+        thumbnails.outdated.connect(self._refit)
 
     def name_of(self, index: int) -> str:
         raise NotImplementedError
@@ -79,14 +79,13 @@ class TileGrid(QAbstractScrollArea):
         """Lay out sections of ``counts`` tiles. What is not given stays as it was."""
         if counts is not None:
             self._counts = counts
-        self.tiles = TileLayout(
-            style or self.tiles.style, self._counts, self.viewport().width() - 4
-        )
+        style, width = style or self.tiles.style, self.viewport().width() - RING_REACH
+        self.tiles = TileLayout(style, self._counts, width, self.thumbnails.aspect)
         if self.current is not None and self.current >= self.tiles.count:
             self.current = None
         self.hovered = None
         bar = self.verticalScrollBar()
-        bar.setRange(0, max(0, self.tiles.height - self.viewport().height()))
+        bar.setRange(0, max(0, self.tiles.height - self.height()))
         bar.setPageStep(self.viewport().height())
         bar.setSingleStep(self.tiles.row_height // 3)
         bar.setEnabled(bar.maximum() > 0)
@@ -156,6 +155,10 @@ class TileGrid(QAbstractScrollArea):
         self._has_gaps |= self.thumbnails.misses != misses
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refit()
+
+    def _refit(self) -> None:
+        """Lay out again, and keep the same pictures in view."""
         first = next(iter(self.visible()), None) if self._top else None
         offset = 0 if first is None else self._top - self.tiles.box(first).top()
         self.arrange()

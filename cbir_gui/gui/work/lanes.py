@@ -61,8 +61,13 @@ class Lane(QObject):
     def busy(self) -> bool:
         return bool(self._unfinished)
 
+    @property
+    def titles(self) -> list[str]:
+        """Of the jobs that have yet to deliver, in their order."""
+        return [job.title for job in self._unfinished if not job.stopped]
+
     def has(self, title: str) -> bool:
-        return any(job.title == title and not job.stopped for job in self._unfinished)
+        return title in self.titles
 
     def submit(self, job: Job, *, interrupt: bool = True) -> Job:
         """Without ``interrupt``, a job of the same title that has begun still delivers.

@@ -18,6 +18,7 @@ SIDES = (96, 128, 192, 256, 384, 512, 768)
 CACHE_BYTES = 128 << 20
 #: Older requests are for tiles that have scrolled away; one that is still visible asks again.
 MOST_WAITING = 256
+USUAL_ASPECT = 3 / 2
 
 Source = Callable[[str, int], Bytes]
 
@@ -31,7 +32,7 @@ class Thumbnails(QObject):
     """Ask with ``get`` while painting, and repaint on ``arrived``."""
 
     arrived = Signal()
-    #: Files have changed, so what was painted may be wrong.
+    #: Files have changed, or ``aspect`` has, so what was painted may be wrong.
     outdated = Signal()
     failed = Signal(object)
     _loaded = Signal(object, object, int)
@@ -41,6 +42,8 @@ class Thumbnails(QObject):
         self.size = 0
         #: How often ``get`` has had to make do. A view that adds to it waits for an arrival.
         self.misses = 0
+        #: The width of a tile over its height.
+        self.aspect = USUAL_ASPECT
         self._limit = cache_bytes
         self._source: Source | None = None
         self._epoch = 0
@@ -73,6 +76,10 @@ class Thumbnails(QObject):
         self._cache.clear()
         self._stale.clear()
         self.size = 0
+
+    def set_aspect(self, aspect: float) -> None:
+        self.aspect = aspect
+        self.outdated.emit()
 
     def refresh(self) -> None:
         """Files have changed: load each again when it is next painted."""
