@@ -1,12 +1,15 @@
 """Where the application keeps its own files. Nothing is ever written into an image folder."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 
 APPLICATION = "cbir-gui"
 RESOURCES = Path(__file__).with_name("resources")
+#: The argument with which a stand-alone bundle compiles kernels instead of opening the window.
+BUNDLE_FLAG = "--compile-kernels"
 
 
 def data_home() -> Path:
@@ -17,5 +20,19 @@ def data_home() -> Path:
 
 
 def cache_home() -> Path:
-    """The folder of compiled kernels, which is safe to delete."""
-    return platformdirs.user_cache_path(APPLICATION, appauthor=False)
+    """The folder of compiled kernels, which is safe to delete.
+
+    It is the user's cache folder or, where that cannot be written, a folder beside the indexes.
+    """
+    usual = platformdirs.user_cache_path(APPLICATION, appauthor=False)
+    return usual if is_writable(usual) else data_home() / "cache"
+
+
+@cache
+def is_writable(folder: Path) -> bool:
+    """Whether files can be made in this folder, which is created if need be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)

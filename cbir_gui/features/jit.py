@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 
-from cbir_gui.locations import cache_home
+from cbir_gui.locations import cache_home, is_writable
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -32,10 +32,11 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     pass the same kind of array every time. Its cache does not notice a change in another
     module, so a kernel and its subroutines stay in one file.
     """
+    home = kernel_home()
     host_choice = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(kernel_home())
+    numba.config.CACHE_DIR = str(home)
     try:
-        return cast(Callable[P, R], numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Callable[P, R], numba.njit(cache=is_writable(home), **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = host_choice
 

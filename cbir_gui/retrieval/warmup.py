@@ -23,6 +23,7 @@ from cbir_gui.features import registry
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.jit import kernel_home
 from cbir_gui.indexing.update import update
+from cbir_gui.locations import BUNDLE_FLAG
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.retrieval.presets import Part, Preset, parse_preset
 from cbir_gui.retrieval.query import Example, Query
@@ -30,8 +31,6 @@ from cbir_gui.retrieval.ranking import Ranker
 from cbir_gui.store.store import Store
 
 STAGE = "Compiling for this computer (first start only)"
-#: The argument with which a stand-alone bundle runs ``rehearse`` instead of the window.
-BUNDLE_FLAG = "--compile-kernels"
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -52,7 +51,7 @@ def compile_elsewhere(preset: Preset, progress: OnProgress = unwatched) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         worker = subprocess.Popen(
             [sys.executable, *start, Preset("", parts).to_toml()],
-            env={**os.environ, "CBIR_HOME": scratch},
+            env={**os.environ, "CBIR_HOME": scratch, "NUMBA_CACHE_DIR": str(kernel_home())},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -102,7 +101,7 @@ def _stamp(descriptor: Descriptor) -> Path:
 @cache
 def _build() -> str:
     sources = [*_PACKAGE.glob("features/*.py"), *_PACKAGE.glob("retrieval/*.py")]
-    changed = max(file.stat().st_mtime for file in sources or [Path(sys.executable)])
+    changed = max(file.stat().st_mtime for file in sources)
     return f"{_PACKAGE} {changed} {sys.version} {numba.__version__} {platform.node()}"
 
 
