@@ -21,6 +21,7 @@ from cbir_gui.retrieval.warmup import compile_elsewhere, is_compiled
 from cbir_gui.store.snapshot import Snapshot
 
 TITLE = "Looking for pictures"
+SORTING = "Sorting"
 #: How often results are refreshed while the index grows.
 GROWTH_SECONDS = 1.0
 #: The least time between two looks that nobody asked for.
@@ -47,7 +48,9 @@ class Indexer(QObject):
         self.compiling = False
         self._job: Job | None = None
         self._descriptors: tuple[Descriptor, ...] = ()
+        #: What the picker lists, and what the last look left behind.
         self._shown: Snapshot | None = None
+        self._indexed: Snapshot | None = None
         self._notes: tuple[str, ...] = ()
         self._looked = 0.0
         #: The last look found nothing to do, so nobody need hear of it.
@@ -82,10 +85,11 @@ class Indexer(QObject):
 
     def _begin(self) -> None:
         self.problems, self.offline, self.paused = (), False, False
-        self._shown, self._job, self._notes = None, None, ()
-        self.session.browsing.stop("Sorting")
+        self._shown = self._indexed = self._job = None
+        self._notes = ()
+        self.session.browsing.stop(SORTING)
         if collection := self.session.collection:
-            self.session.browsing.submit(Job("Sorting", partial(_stored, collection), self._recall))
+            self.session.browsing.submit(Job(SORTING, partial(_stored, collection), self._recall))
             self.refresh()
         self.changed.emit()
 
@@ -138,7 +142,7 @@ class Indexer(QObject):
         self._sort(partial(Pictures.listed, listing))
 
     def _sort(self, sort: Callable[[], Pictures]) -> None:
-        job = Job("Sorting", lambda _: sort(), self.session.set_pictures)
+        job = Job(SORTING, lambda _: sort(), self.session.set_pictures)
         self.session.browsing.submit(job, interrupt=False)
 
     def _updated(self, outcome: _Outcome) -> None:
@@ -153,13 +157,12 @@ class Indexer(QObject):
             session.noticed.emit(Notice(text if offline else "", "offline"))
         if update.notes and update.notes != self._notes and not offline:
             session.notify(" ".join(update.notes))
-        changed = snapshot is not self._shown or offline != self.offline
-        if changed:
+        if snapshot is not self._shown or offline != self.offline:
             session.thumbnails.refresh()
             self._shown = snapshot
             self._sort(partial(Pictures.sorted, snapshot.names, snapshot.dates))
         self.problems, self.offline, self._notes = update.problems, offline, update.notes
-        self._idle = not changed
+        self._idle, self._indexed = snapshot is self._indexed, snapshot
 
     def _ended(self, job: Job) -> None:
         if job is self._job:

@@ -13,7 +13,7 @@ from cbir_gui.gui.flows.indexer import Indexer
 from cbir_gui.gui.query import Query
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.work.lanes import Job
-from cbir_gui.progress import OnProgress
+from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.retrieval.hits import Results
 from cbir_gui.retrieval.presets import Preset
 from cbir_gui.retrieval.scope import Scope
@@ -107,6 +107,7 @@ class Searcher(QObject):
     def _search_anew(self) -> None:
         """What is under way answers another question now, so it is dropped."""
         self.session.interactive.stop(TITLE)
+        self.session.interactive.stop(ROWS_TITLE)
         self._search_again()
 
     def _search_again(self) -> None:
@@ -173,6 +174,7 @@ def _ready(collection: Collection, preset: Preset, served: Preset | None) -> Pre
 def _each_alone(request: Request, top: int, progress: OnProgress) -> list[Row]:
     rows = []
     for descriptor in request.preset.descriptors:
+        progress(Progress(ROWS_TITLE, len(rows), len(request.preset.parts)))
         alone = replace(request, preset=request.preset.only(descriptor.name), top=top)
         try:
             rows.append(Row(descriptor, alone.run(progress)))

@@ -116,12 +116,15 @@ class SideBySide(QStackedWidget):
         self.grid.moved.connect(lambda index: self.session.choose_hit(self.grid.hit_at(index)))
         self.grid.activated.connect(self._search)
         self.session.results_changed.connect(self._update)
+        self.session.labels_changed.connect(self._forget)
         self.session.labels_changed.connect(self._update)
         self.session.index_changed.connect(self._forget)
         self.session.query_changed.connect(self._forget)
         self.session.scope_changed.connect(self._forget)
 
     def showEvent(self, event: QShowEvent) -> None:
+        if self._asked is None:
+            self._show_rows([])  # Not an earlier query's rows, even for a moment.
         self._update()
 
     def _search(self, index: int) -> None:
