@@ -127,7 +127,7 @@ def _alone_table(number: int, dataset: text.Dataset, tables: Measured) -> Table:
             f"This table cannot be made here: it needs the paper's {dataset.name}, "
             f"{dataset.classes} classes of 100 images. Reproduce on that collection to fill it."
         )
-    title = f"Table {number}. Accuracy of each descriptor, %"
+    title = f"Table {number}. Accuracy of each descriptor, %, beside the paper's {dataset.name}"
     return Table(title, ("Descriptor", "Classifier", *COLUMNS), rows, note, grouped=True)
 
 

@@ -65,7 +65,7 @@ def test_2019_has_every_table_and_figure(collection, monkeypatch):
     assert numbered(result.tables, "Table") == [1, 2, 3, 4]
     assert numbered(result.document.plots, "Figure") == [2, 3, 4]
     tables = {table.title: table for table in result.tables}
-    corel = tables["Table 2. Accuracy of each descriptor, %"]
+    corel = tables["Table 2. Accuracy of each descriptor, %, beside the paper's Corel-4k"]
     assert "cannot be made" in corel.note
     assert {tuple(row[3:]) for row in corel.rows} == {(None, None)}
     together = tables["Table 4. Accuracy of all five descriptors, %, by folds"]
