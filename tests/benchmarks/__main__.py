@@ -11,7 +11,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.benchmarks import quality
+from tests.benchmarks import indexing, quality, searching, window
 
 GROUPS = {
     "quality": [
@@ -24,6 +24,21 @@ GROUPS = {
         quality.classification,
         quality.feedback,
         quality.regions,
+        quality.duplicates,
+    ],
+    "speed": [
+        indexing.indexing,
+        indexing.camera,
+        indexing.growth,
+        indexing.start,
+        searching.queries,
+        searching.against_faiss,
+        searching.shortlist,
+        searching.evaluating,
+        searching.commands,
+        window.window,
+        window.stalls,
+        window.endurance,
     ],
 }
 SECTIONS = {one.__name__.replace("_", "-"): one for group in GROUPS.values() for one in group}
@@ -50,7 +65,7 @@ def main():
         "--work",
         type=Path,
         default=Path(tempfile.gettempdir(), "cbir-benchmarks"),
-        help="Where generated pictures and indexes are kept for the next run (about 12 GB).",
+        help="Where generated pictures and indexes are kept for the next run (about 10 GB).",
     )
     arguments = parser.parse_args()
     data = Path(os.environ.get("CBIR_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))

@@ -1,0 +1,53 @@
+"""How the real window feels. Each measurement runs in a process of its own."""
+
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from tests.benchmarks.inputs import SIZES, home, indexed
+from tests.benchmarks.timing import spread
+
+
+def window(bench):
+    """Opening an indexed folder, counted from the start of the process; then median / 95th
+    percentile from a click or a slider step to painted hits with their thumbnails."""
+    yield "Images", "Window up", "First results", "Click", "Slider step", "Scroll, a page"
+    for size in SIZES:
+        figures = _elsewhere("use", indexed(bench, size).folder)
+        opening = (f"{figures[key]:.2f} s" for key in ("up", "searched"))
+        yield f"{size:,}", *opening, *(spread(figures[key]) for key in ("click", "slide", "scroll"))
+
+
+def endurance(bench):
+    """Private memory of the window at 100,000 images, over 1,000 queries and then a scroll from
+    end to end."""
+    figures = _elsewhere("endure", indexed(bench, 100_000).folder)
+    yield tuple(figures)
+    yield tuple(f"{size / 1e6:.0f} MB" for size in figures.values())
+
+
+def stalls(bench):
+    """The longest that the window's thread is held up while a folder is indexed and searched."""
+    yield "", "Longest", "99th percentile", "Closing halfway"
+    for title, folder in ("WANG", bench.data / "wang"), ("10,000", indexed(bench, 10_000).folder):
+        with home(bench.scratch("home")):
+            gaps = np.array(_elsewhere("watch", folder)) * 1000
+        with home(bench.scratch("home")):
+            closed = _elsewhere("abandon", folder)
+        late = time.time() - closed
+        yield title, f"{gaps.max():.0f} ms", f"{np.percentile(gaps, 99):.0f} ms", f"{late:.2f} s"
+
+
+def _elsewhere(action, folder):
+    arguments = [
+        sys.executable,
+        "-m",
+        "tests.benchmarks.window_steps",
+        action,
+        str(folder),
+        str(time.time()),
+    ]
+    return json.loads(subprocess.check_output(arguments))

@@ -1,0 +1,102 @@
+"""What the window benchmarks do, in a process that starts as the application does."""
+
+import gc
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from cbir_gui.gui.application import choose_font
+from cbir_gui.gui.pacing import Pacing
+from tests.benchmarks.timing import private_bytes, seconds
+from tests.gui.driver import Driver, wait_until
+
+
+def use(app, folder, started):
+    figures = {"up": time.time() - started, "click": [], "slide": [], "scroll": []}
+    app.flows.loader.open(folder)
+    wait_until(lambda: app.picker.groups and len(app.picker.groups[0]))
+    _click(app, 0)
+    assert app.hits()
+    figures["searched"] = time.time() - started
+    app.settle()
+    random, count = np.random.default_rng(0), len(app.listed())
+    for tile in random.integers(count, size=40).tolist():
+        app.picker.reveal(tile)
+        app.settle()
+        figures["click"].append(seconds(_click, app, tile))
+        slider = app.slider(random.choice(list(app.session.preset.weights)))
+        for step in np.array([3, 3, -3, -3]) * (-1 if slider.value() > 50 else 1):
+            figures["slide"].append(seconds(_slide, app, slider, int(step)))
+    figures["scroll"] = [seconds(_turn_page, app) for _ in range(50)]
+    return figures
+
+
+def endure(app, folder, _):
+    app.open(folder)
+    figures, count = {}, len(app.listed())
+    for done, tile in enumerate(np.random.default_rng(0).integers(count, size=1000).tolist(), 1):
+        _click(app, tile)
+        if done in (100, 500, 1000):
+            figures[f"{done:,} queries"] = private_bytes()
+    for step, tile in enumerate(np.linspace(0, count - 1, 400).astype(int).tolist(), 1):
+        app.picker.reveal(tile)
+        app.settle()
+        if step % 200 == 0:
+            figures["Halfway down" if step == 200 else "At the end"] = private_bytes()
+    return figures
+
+
+def watch(app, folder, _):
+    ticks = []
+    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    app.flows.loader.open(folder)
+    wait_until(lambda: app.picker.groups and len(app.picker.groups[0]))
+    app.click_tile(app.picker, 3)
+    app.settle()
+    assert app.hits()
+    return np.diff(ticks).tolist()
+
+
+def abandon(app, folder, _):
+    app.flows.loader.open(folder)
+    wait_until(lambda: app.session.collection is not None and len(app.session.collection))
+    assert app.flows.indexer.running
+    return time.time()
+
+
+def _click(app, tile):
+    app.click_tile(app.picker, tile)
+    app.settle_search()
+
+
+def _slide(app, slider, step):
+    slider.setValue(slider.value() + step)
+    app.settle_search()
+
+
+def _turn_page(app):
+    bar = app.picker.verticalScrollBar()
+    bar.setValue((bar.value() + bar.pageStep()) % bar.maximum())
+    app.picker.viewport().repaint()
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = QApplication([])
+    choose_font()
+    Pacing(application)
+    driver = Driver()
+    print(json.dumps(globals()[sys.argv[1]](driver, Path(sys.argv[2]), float(sys.argv[3]))))
+    # The next run must not reopen with this one's query and sliders.
+    driver.session.leaving.disconnect()
+    assert driver.close()
+    gc.freeze()
