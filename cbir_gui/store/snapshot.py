@@ -40,7 +40,7 @@ class Snapshot:
         self._index = index
         self._files = _scan_order(catalog) if files is None else files
         self._slots = catalog.files["slot"][self._files]
-        self._columns: dict[ColumnKey | str, Column] = {}
+        self._columns: dict[Descriptor, Column] = {}
         self._by_key: tuple[Array, Indices] | None = None
 
         contents = catalog.contents.take(self._slots)
@@ -69,17 +69,17 @@ class Snapshot:
 
     def column(self, descriptor: Descriptor) -> Column:
         """A descriptor's rows. None is present if it was never computed."""
-        key = descriptor.name if isinstance(descriptor, Imported) else ColumnKey.of(descriptor)
-        if key not in self._columns:
-            if isinstance(key, str):
-                imported = load_vector_set(key)
+        if descriptor not in self._columns:
+            if isinstance(descriptor, Imported):
+                imported = load_vector_set(descriptor.name)
                 rows, numbers = imported.vectors, positions(self.digests, imported.digests)
             else:
+                key = ColumnKey.of(descriptor)
                 rows = self._index.rows.get(key, _frozen(np.empty((0, 0), np.uint8)))
                 numbers = self._index.row_numbers(key)[self._slots]
             column = Column(rows, _frozen(numbers.clip(min=0)), _frozen(numbers >= 0))
-            self._columns.setdefault(key, column)
-        return self._columns[key]
+            self._columns.setdefault(descriptor, column)
+        return self._columns[descriptor]
 
     def subset(self, images: Indices) -> "Snapshot":
         """Those images, in the order given."""
