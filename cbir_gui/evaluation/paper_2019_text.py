@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from cbir_gui.evaluation.table import Table
+from cbir_gui.retrieval.classifiers import SVM_C
+from cbir_gui.retrieval.training import COMPONENTS, COMPONENTS_AS_WRITTEN
 
 CITATION = (
     "N. Savoj and B. Shoushtarian, Improvement of Accuracy of Content-Based Image Retrieval "
@@ -86,7 +88,11 @@ DEPARTURES = Table(
             "Each descriptor keeps its own variance",
             "Each descriptor gets an equal share of the variance",
         ),
-        ("Principal components", "Up to 898 of each descriptor", "Up to 64 of each descriptor"),
+        (
+            "Principal components",
+            f"Up to {COMPONENTS_AS_WRITTEN} of each descriptor",
+            f"Up to {COMPONENTS} of each descriptor",
+        ),
     ],
     'A preset in which every descriptor has scaling = "raw" undoes them all.',
 )
@@ -100,7 +106,9 @@ CHOICES = Table(
             "Its 950 training images imply a test on 50, good to about ±10 points. "
             "We test every image once: by five folds, and in Table 4 also by twenty such splits.",
         ),
-        ("What is PCA fitted on?", "The training images alone."),
+        ("What is PCA fitted on?", "Each descriptor, on the training images alone."),
+        ("Which linear SVM?", f"One against the rest, with squared hinge loss and C = {SVM_C:g}."),
+        ("Which forest?", "Fully grown trees, with the square root of the features at each split."),
         (
             "What are Table 4's columns?",
             "It heads them both by classifier and by measure. We read them as classifiers.",

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from cbir_gui.evaluation.protocol import Protocol
 from cbir_gui.evaluation.tables import summary_table
+from cbir_gui.gui.dialogs.base import Dialog
 from cbir_gui.gui.evaluate import tab
 from cbir_gui.gui.look.theme import theme
 from tests.pictures import write_classes
@@ -139,6 +140,16 @@ def test_a_sampled_sweep_on_a_separate_folder(view, session, settle, tmp_path, a
     table = open_section(view, "Worst")
     table.clicked.emit(table.model().index(0, 0))
     assert session.query.first.source == queries / shown(table)[0][0]
+
+
+def test_a_download_is_asked_for_first(qtbot, view, session):
+    tick(qtbot, view, "deep")
+
+    view.evaluate.trigger()
+
+    assert " MB" in view.findChild(Dialog).text.text()
+    assert not session.bulk.busy
+    view.findChild(Dialog).reject()
 
 
 def test_stop_keeps_the_result_before(view, session, settle):

@@ -17,8 +17,10 @@ from cbir_gui.evaluation.plots.plot import Plot
 from cbir_gui.evaluation.reproduction import Reproduction
 from cbir_gui.evaluation.sections import Document
 from cbir_gui.gui import files
+from cbir_gui.gui.dialogs.base import confirm
 from cbir_gui.gui.evaluate.choosers import ProtocolChooser, RunChooser, ask_sweep
 from cbir_gui.gui.evaluate.document_view import DocumentView
+from cbir_gui.gui.flows import neural
 from cbir_gui.gui.session import Notice, Session
 from cbir_gui.gui.widgets.controls import STRETCH, action, button, column, row
 from cbir_gui.gui.widgets.empty import EmptyState
@@ -170,11 +172,8 @@ class EvaluateTab(QWidget):
     def _evaluate(self, sweep: Sequence[str] = ()) -> None:
         collection, labels = self.session.collection, self.session.label_source
         assert collection is not None
-        presets, protocol, queries = (
-            self.runs.presets(),
-            self.protocol.protocol,
-            self.protocol.queries,
-        )
+        presets = self.runs.presets()
+        protocol, queries = self.protocol.protocol, self.protocol.queries
 
         def work(progress: OnProgress) -> Outcome:
             report = collection.evaluate(
@@ -183,7 +182,13 @@ class EvaluateTab(QWidget):
             )  # fmt: skip
             return Outcome(report, report_document(report), report, queries)
 
-        self._start("Evaluating", work, "Sweep" if sweep else "")
+        start = partial(self._start, "Evaluating", work, "Sweep" if sweep else "")
+        swept = self.session.preset.with_weights(dict.fromkeys(sweep, 1.0))
+        if any(map(neural.lacks_model, (*presets, swept))):
+            text = f"The neural descriptor needs the DINOv2 model, a download of {neural.SIZE}."
+            confirm(self.window(), "Download the Model?", text, "Download", start)
+        else:
+            start()
 
     def _sweep(self) -> None:
         assert self.session.collection is not None
