@@ -28,7 +28,6 @@ UNUSED_MODULES = [
     "networkx",
     "onnx.reference",
     "pandas",
-    "pydantic",
     "pytest",
     "readline",
     "setuptools",
