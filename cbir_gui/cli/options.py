@@ -74,12 +74,21 @@ def parse_weights(text: str) -> dict[str, float]:
 
 
 def open_collection(
-    folder: Path, descriptors: "Sequence[Descriptor]", jobs: int | None, no_update: bool
+    folder: Path,
+    descriptors: "Sequence[Descriptor]",
+    jobs: int | None,
+    no_update: bool,
+    queries: Sequence[Path] = (),
 ) -> "Collection":
     """The collection, with its index up to date for these descriptors unless ``--no-update``."""
     from cbir_gui.collection import Collection
+    from cbir_gui.retrieval.examples import load_picture, locate
 
     collection = Collection(folder, jobs=jobs, compute=not no_update)
+    if not len(collection):
+        # A mistyped query should not come to light only after the first, long indexing.
+        for query in queries:
+            load_picture(locate(collection.folder, query))
     if no_update:
         output.say(*collection.store.notes)
         return collection

@@ -83,7 +83,7 @@ def search(
     chosen = options.chosen_preset(preset, weights, rerank)
     chosen = replace(chosen, classifier=classifier or chosen.classifier)
     scope = _scope(folder, subfolder, since, until)
-    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update)
+    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update, query)
     with output.progress() as progress:
         hits = collection.search(
             query,
