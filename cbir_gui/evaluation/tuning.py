@@ -111,7 +111,11 @@ def _lessons(ranker: Ranker, trial: Trial, preset: Preset, progress: OnProgress)
         distances.append(columns.T)
         relevant.append(trial.relevant(number)[near])
     width = min(map(len, images))
-    return Lessons(*(np.array([row[:width] for row in x]) for x in (images, distances, relevant)))
+
+    def table(rows: list[Array]) -> Array:
+        return np.array([row[:width] for row in rows])
+
+    return Lessons(table(images), table(distances), table(relevant))
 
 
 def _learn(preset: Preset, lessons: Lessons, seen: Mask) -> Preset:

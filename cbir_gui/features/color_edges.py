@@ -52,7 +52,8 @@ class ColorEdges(Descriptor):
 
     def describe(self, picture: Picture) -> Array:
         levels = np.log1p(self.shares(picture) / _FLOOR) * (255 / np.log1p(1 / _FLOOR))
-        return np.rint(levels).astype(np.uint8)
+        row: Bytes = np.rint(levels).astype(np.uint8)
+        return row
 
     def panels(self, picture: Picture) -> tuple[Panel, ...]:
         turns = np.linspace(-90, 90, SHAPE[0])

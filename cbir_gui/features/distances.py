@@ -141,7 +141,7 @@ def _scan_bytes(left: Bytes, i: Indices, right: Bytes, j: Indices, out: Floats) 
         a, b = i[k * step], j[k]
         total = _differences(left, a * width, right, b * width, width)
         for rest in range(width - width % 16, width):
-            total += abs(np.int64(left[a, rest]) - np.int64(right[b, rest]))
+            total += int(abs(np.int64(left[a, rest]) - np.int64(right[b, rest])))
         out[k] = total
 
 

@@ -83,5 +83,5 @@ def _sample(digests: Array, images: Indices) -> Indices:
     """The distinct images of lowest hash: the same ones, in whatever order files were added."""
     ordered = np.sort(digests[images])
     distinct = ordered[np.diff(ordered, prepend=~ordered[:1]) != 0][:SAMPLE]
-    low = images[digests[images] <= distinct.max(initial=0)]
+    low: Indices = images[digests[images] <= distinct.max(initial=0)]
     return low[np.unique(digests[low], return_index=True)[1]]

@@ -20,7 +20,7 @@ SHORTLIST = 300
 #: Images fold if they are within this share of their distance from the query...
 BURST_RATIO = 0.7
 #: ...kept between these shares of the distance between unrelated images.
-BURST_LIMITS = (0.25, 0.5)
+LEAST_BURST, WIDEST_BURST = 0.25, 0.5
 #: A hit within this share of that distance is all but the query, and keeps its place.
 SAME = 0.35
 
@@ -42,7 +42,7 @@ def rerank(distances: Floats, pairs: Floats, typical: float) -> Indices:
 
     The nearest image stays first, and so do all that are nearly the query itself.
     """
-    reach = np.clip(BURST_RATIO * distances, *(limit * typical for limit in BURST_LIMITS))
+    reach = np.clip(BURST_RATIO * distances, LEAST_BURST * typical, WIDEST_BURST * typical)
     leaders = np.empty(len(distances), np.intp)
     _fold(pairs, reach.astype(np.float32), leaders)
     nodes, node_of = np.unique(leaders, return_inverse=True)
