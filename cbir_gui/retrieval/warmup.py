@@ -25,6 +25,7 @@ from cbir_gui.features.jit import kernel_home
 from cbir_gui.indexing.update import update
 from cbir_gui.locations import BUNDLE_FLAG
 from cbir_gui.progress import OnProgress, Progress, unwatched
+from cbir_gui.retrieval.pairs import PairCache
 from cbir_gui.retrieval.presets import Part, Preset, parse_preset
 from cbir_gui.retrieval.query import Example, Query
 from cbir_gui.retrieval.ranking import Ranker
@@ -79,6 +80,10 @@ def rehearse(preset_text: str) -> None:
         one, other = (Example.stored(ranker.snapshot, image) for image in (0, 1))
         for query in Query((one,)), Query((one,), (other,)), Query((one,), part=True):
             ranker.rank(query, preset)
+    # The cache of pairs has to make room only in a large collection, so a tiny one stands in.
+    pairs = PairCache(images=3, capacity=2)
+    for shortlist in (0, 1), (1, 2):
+        pairs.among(np.array(shortlist), ())
     for descriptor in preset.descriptors:
         _stamp(descriptor).touch()
 

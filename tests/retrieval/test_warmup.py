@@ -8,20 +8,25 @@ import pytest
 from cbir_gui.progress import Stopped
 from cbir_gui.retrieval import warmup
 from cbir_gui.retrieval.presets import load_preset
+from cbir_gui.retrieval.rerank import SHORTLIST
 from tests.pictures import write_classes
 
 # What the window does, in a process that has compiled nothing. It prints each kernel it compiles.
 SESSION = """
 import sys
+from functools import partial
 from pathlib import Path
 
 from numba.core import event
 
 from cbir_gui import Collection, load_image
+from cbir_gui.retrieval import ranking, rerank
 from cbir_gui.retrieval.presets import load_preset
 from cbir_gui.retrieval.scope import Scope
 from cbir_gui.retrieval.warmup import compile_elsewhere, is_compiled
 
+# The cache of pairs must overflow, as it does in a large collection.
+ranking.PairCache = partial(ranking.PairCache, capacity=rerank.SHORTLIST)
 preset = load_preset("default")
 folder = Path(sys.argv[1])
 one, other, third = sorted(folder.glob("*/0.png"))
@@ -49,10 +54,10 @@ def kernels(tmp_path, monkeypatch):
 
 
 def test_nothing_is_left_to_compile_after_the_rehearsal(tmp_path, kernels):
-    folder = write_classes(tmp_path / "pictures", each=60)
+    folder = write_classes(tmp_path / "pictures", each=SHORTLIST // 2)
     compiled = subprocess.check_output([sys.executable, "-c", SESSION, folder], text=True)
     assert compiled.split() == []
-    assert any(kernels.rglob("*.nbc"))
+    assert any(kernels.rglob("pairs._forget*.nbc"))
 
 
 def test_stopping_ends_the_other_process_and_claims_nothing(kernels, monkeypatch):
