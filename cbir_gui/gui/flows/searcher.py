@@ -172,7 +172,7 @@ def _ready(collection: Collection, preset: Preset, served: Preset | None) -> Pre
 
 
 def _each_alone(request: Request, top: int, progress: OnProgress) -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     for descriptor in request.preset.descriptors:
         progress(Progress(ROWS_TITLE, len(rows), len(request.preset.parts)))
         alone = replace(request, preset=request.preset.only(descriptor.name), top=top)

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 
 from cbir_gui.arrays import Bytes
@@ -19,6 +19,8 @@ CACHE_BYTES = 128 << 20
 #: Older requests are for tiles that have scrolled away; one that is still visible asks again.
 MOST_WAITING = 256
 USUAL_ASPECT = 3 / 2
+#: While more are coming, arrivals are announced together, since each costs a repaint.
+BATCH_MS = 25
 
 Source = Callable[[str, int], Bytes]
 
@@ -53,6 +55,8 @@ class Thumbnails(QObject):
         self._loading: set[Key] = set()
         self._wake = threading.Condition()
         self._closed = False
+        self._batch = QTimer(self, singleShot=True, interval=BATCH_MS)
+        self._batch.timeout.connect(self.arrived)
         self._loaded.connect(self._keep, Qt.ConnectionType.QueuedConnection)
         self.threads = [
             threading.Thread(target=self._serve, name="cbir-thumbnails", daemon=True)
@@ -148,7 +152,11 @@ class Thumbnails(QObject):
         # An unreadable file is in the Problems list; anything else is a fault of ours.
         if not isinstance(outcome, QImage | CbirError):
             self.failed.emit(outcome)
-        self.arrived.emit()
+        if not self.busy:
+            self._batch.stop()
+            self.arrived.emit()
+        elif not self._batch.isActive():
+            self._batch.start()
 
 
 def _cost(pixmap: QPixmap) -> int:
