@@ -20,7 +20,8 @@ def learned_distances(to_marks: Floats, among_marks: Floats, liked: int, typical
     width = typical / 2
 
     def kernel(distances: Floats) -> Array:
-        return np.exp(-distances / width, dtype=float)
+        likeness: Array = np.exp(-distances / width, dtype=float)
+        return likeness
 
     targets = np.arange(len(among_marks)) < liked
     weights = np.linalg.solve(kernel(among_marks) + RIDGE * np.eye(len(targets)), targets)
