@@ -46,6 +46,7 @@ class Mrelbp(Histogram):
     name = "mrelbp"
     title = "Coarse texture"
     group = "texture"
+    costly = True
     term = "Median robust extended LBP (MRELBP): patterns of light and dark at four scales."
 
     grid: ClassVar[int] = 1

@@ -10,10 +10,12 @@ from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.jit import kernel
 from cbir_gui.retrieval.measure import Calibration, Measure
 
-#: Up to this many images, a costly distance is taken to all of them.
+#: How many images a costly distance is taken to at first.
 FIRST_ROUND = 4_000
 #: The shortlist stops growing when its newer half holds less than this share of the best.
 SETTLED = 0.02
+#: With this share there, the cheap distances are a poor guide, and it grows in longer strides.
+HOPELESS = 0.25
 
 
 class Distances:
@@ -95,7 +97,7 @@ class Fusion:
         """The ``count`` nearest candidates, nearest first. Ties go by hash, then by path.
 
         In a large collection, costly distances are taken in the order of the cheap ones, in
-        rounds that double, until a round brings next to nothing. So the more weight they have,
+        rounds that grow, until a round brings next to nothing. So the more weight they have,
         the farther they are taken, up to a full scan.
         """
         cheap = [term for term in self.terms if not term.descriptor.costly]
@@ -107,17 +109,17 @@ class Fusion:
         count = min(count, total)
         size = count if len(cheap) == len(self.terms) else max(FIRST_ROUND, 8 * count)
         while True:
-            full = size >= total or not cheap
+            full = 2 * size >= total or not cheap
             pool = np.flatnonzero(candidates) if full else smallest(rough, size)
             fused = self.to(pool)
             best = smallest(fused, count)
             hits = pool[best]
             if full or size == count:
                 break
-            late = rough[hits] > np.median(rough[pool])
-            if np.count_nonzero(late) <= SETTLED * count:
+            late = np.mean(rough[hits] > np.median(rough[pool]))
+            if late <= SETTLED:
                 break
-            size *= 2
+            size *= 2 if late < HOPELESS else 8
         return hits[np.lexsort((digests[hits], fused[best]))][:count]
 
 

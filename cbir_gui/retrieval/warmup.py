@@ -94,6 +94,7 @@ def _uncompiled(preset: Preset) -> tuple[Part, ...]:
 
 
 def _has_kernels(descriptor: Descriptor) -> bool:
+    """Imported vectors cannot be rehearsed, and the rehearsal must not fetch a model."""
     return descriptor.name != "dinov2" and registry.is_known(descriptor.name)
 
 

@@ -4,6 +4,7 @@ Each section prints one Markdown table. Run it on a machine that is doing nothin
 """
 
 import argparse
+import inspect
 import os
 import platform
 import shutil
@@ -78,7 +79,7 @@ def main():
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in arguments.sections or GROUPS:
         for section in GROUPS.get(name) or [SECTIONS[name]]:
-            print(f"\n## {section.__name__}\n\n{section.__doc__}\n")
+            print(f"\n## {section.__name__}\n\n{inspect.getdoc(section)}\n")
             for number, row in enumerate(section(bench)):
                 print("| " + " | ".join(map(str, row)) + " |", flush=True)
                 if number == 0:

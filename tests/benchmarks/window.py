@@ -7,6 +7,8 @@ import time
 
 import numpy as np
 
+from cbir_gui.retrieval.presets import load_preset
+from cbir_gui.retrieval.warmup import compile_elsewhere
 from tests.benchmarks.inputs import SIZES, home, indexed
 from tests.benchmarks.timing import spread
 
@@ -42,6 +44,7 @@ def stalls(bench):
 
 
 def _elsewhere(action, folder):
+    compile_elsewhere(load_preset("default"))
     arguments = [
         sys.executable,
         "-m",
