@@ -59,7 +59,8 @@ class Collection:
 
     ``update`` looks for new, changed and removed files. The other methods work on the files
     that it last found, and compute a descriptor that is missing. With ``compute=False`` they
-    never write, and use only the rows that are stored.
+    never write, and use only the rows that are stored. Indexing and long scans use ``jobs``
+    threads, by default one for each core.
     """
 
     def __init__(self, folder: Location, *, jobs: int | None = None, compute: bool = True) -> None:
@@ -176,7 +177,7 @@ class Collection:
         snapshot = self._ready(chosen.descriptors, progress) if compute else self.snapshot()
         searcher = self._searcher
         if searcher is None or searcher.snapshot is not snapshot:
-            searcher = self._searcher = Searcher(self.folder, snapshot)
+            searcher = self._searcher = Searcher(self.folder, snapshot, self._jobs)
         return searcher.search(request, lambda: self.labels(labels, snapshot.names), progress)
 
     def inspect(

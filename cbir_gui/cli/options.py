@@ -41,7 +41,7 @@ LabelSource = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    Option("--jobs", min=1, metavar="N", help="Threads for indexing. Default: all cores."),
+    Option("--jobs", min=1, metavar="N", help="Threads to use. Default: all cores."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 NoUpdate = Annotated[bool, Option("--no-update", help="Use the index as it is.")]

@@ -12,6 +12,7 @@ import stat
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
@@ -33,8 +34,9 @@ SYSTEM_FOLDERS = frozenset(
 )
 _REPORT_EVERY = 256
 _SORTED_AT_ONCE = 20_000
+_KEYED_AT_ONCE = 2_000
 _HAS_HIDDEN_FLAG = os.name == "nt"
-_DIGITS = re.compile(r"[0-9]+")
+_DIGITS = re.compile(r"([0-9]+)")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 T = TypeVar("T")
@@ -72,7 +74,13 @@ def walk(folder: Path, progress: OnProgress = unwatched) -> Listing:
 
 def natural_order(names: Sequence[str]) -> Indices:
     """The order in which people expect names: ``2.jpg`` before ``10.jpg``, whatever the case."""
-    keys = [_DIGITS.sub(_by_magnitude, name.casefold()).replace("/", "\0") for name in names]
+    keys: list[str] = []
+    remaining, by_magnitude = iter(names), cache(_by_magnitude)
+    # Many names go through each call, which is several times quicker than one at a time.
+    while some := list(islice(remaining, _KEYED_AT_ONCE)):
+        pieces = _DIGITS.split("//".join(some).casefold())
+        pieces[1::2] = map(by_magnitude, pieces[1::2])
+        keys += "".join(pieces).replace("/", "\0").split("\0\0")
     return np.array(_sorted(range(len(keys)), keys.__getitem__), dtype=np.intp)
 
 
@@ -88,9 +96,9 @@ def _sorted(items: Sequence[T], key: Callable[[T], str]) -> list[T]:
     return list(heapq.merge(*pieces, key=key))
 
 
-def _by_magnitude(number: re.Match[str]) -> str:
-    digits = number[0].lstrip("0")
-    return f"0{chr(len(digits) + 1)}{digits}"
+def _by_magnitude(number: str) -> str:
+    digits = number.lstrip("0")
+    return f"0{chr(ord('0') + len(digits))}{digits}"
 
 
 def _is_flagged_hidden(entry: os.DirEntry[str]) -> bool:

@@ -1,5 +1,7 @@
 """One descriptor's distances within a collection, and the scale that they are put on."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +11,8 @@ from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.store.snapshot import Snapshot
 
 SAMPLE = 96
+#: A thread is worth starting for this many bytes of rows, which is about a millisecond.
+BYTES_A_THREAD = 12 << 20
 #: The few pairs of a tiny collection can agree by chance, which must not give one descriptor
 #: all the say. So a deviation is at least this share of the mean.
 LEAST_DEVIATION = 0.1
@@ -38,8 +42,9 @@ class Measure:
     everything, so that the descriptor speaks neither for it nor against it.
     """
 
-    def __init__(self, snapshot: Snapshot, descriptor: Descriptor) -> None:
+    def __init__(self, snapshot: Snapshot, descriptor: Descriptor, jobs: int) -> None:
         self.descriptor = descriptor
+        self._jobs = jobs
         self.column = snapshot.column(descriptor)
         self._complete = bool(self.column.present.all())
         self.sample = _sample(snapshot.digests, np.flatnonzero(self.column.present))
@@ -54,7 +59,10 @@ class Measure:
         out = np.full(len(first), self.calibration.mean, np.float32)
         i, j = column.slots[first[known]], column.slots[second[known]]
         if len(j):
-            out[known] = self.descriptor.pair_distances(column.rows, i, column.rows, j)
+            pairs = self.descriptor.pair_distances
+            out[known] = self._shared(
+                lambda at: pairs(column.rows, i[at], column.rows, j[at]), len(j)
+            )
         return out
 
     def from_row(self, row: Array, images: Indices | None = None, part: bool = False) -> Floats:
@@ -69,14 +77,26 @@ class Measure:
         return out
 
     def _from_row(self, row: Array, slots: Indices, part: bool) -> Floats:
-        if not len(slots):
-            return np.zeros(0, np.float32)
-        if (
-            part
-            and (fit := self.descriptor.part_distances(row, self.column.rows, slots)) is not None
-        ):
-            return fit
-        return self.descriptor.pair_distances(row[None], _FIRST, self.column.rows, slots)
+        descriptor, rows = self.descriptor, self.column.rows
+
+        def take(at: slice) -> Floats:
+            if part and (fit := descriptor.part_distances(row, rows, slots[at])) is not None:
+                return fit
+            return descriptor.pair_distances(row[None], _FIRST, rows, slots[at])
+
+        return self._shared(take, len(slots)) if len(slots) else np.zeros(0, np.float32)
+
+    def _shared(self, take: Callable[[slice], Floats], count: int) -> Floats:
+        """``count`` distances, shared out among threads if they are many."""
+        threads = min(self._jobs, count, count * self.column.rows.strides[0] // BYTES_A_THREAD)
+        if threads < 2:
+            return take(slice(None))
+        first, *others = (
+            slice(count * n // threads, count * (n + 1) // threads) for n in range(threads)
+        )
+        with ThreadPoolExecutor(len(others)) as pool:
+            theirs = pool.map(take, others)
+            return np.concatenate([take(first), *theirs])
 
 
 def _sample(digests: Array, images: Indices) -> Indices:

@@ -8,6 +8,7 @@ from cbir_gui.arrays import Floats, Indices, Mask
 from cbir_gui.errors import CbirError
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.imported import Imported
+from cbir_gui.indexing.workers import usable_cores
 from cbir_gui.retrieval import feedback, rerank
 from cbir_gui.retrieval.fusion import Distances, Fusion, Term, score
 from cbir_gui.retrieval.measure import Measure
@@ -44,7 +45,9 @@ class Ranker:
     It keeps the distances of the last query, so that other weights redo only the last steps.
     """
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, jobs: int | None = 1) -> None:
+        """Long scans use up to ``jobs`` threads, or with None one for each core."""
+        self._jobs = jobs or usable_cores()
         self.snapshot = snapshot
         self._measures: dict[Descriptor, Measure] = {}
         self._kept: dict[tuple[Example, Descriptor, bool], Distances] = {}
@@ -116,7 +119,7 @@ class Ranker:
 
     def _measure(self, descriptor: Descriptor) -> Measure:
         if descriptor not in self._measures:
-            self._measures[descriptor] = Measure(self.snapshot, descriptor)
+            self._measures[descriptor] = Measure(self.snapshot, descriptor, self._jobs)
         return self._measures[descriptor]
 
     def _candidates(self, query: Query, preset: Preset, allowed: Mask | None) -> Mask:

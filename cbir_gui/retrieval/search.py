@@ -47,11 +47,11 @@ class Request:
 class Searcher:
     """Searches one snapshot, and keeps what the next request is likely to need again."""
 
-    def __init__(self, folder: Path, snapshot: Snapshot) -> None:
+    def __init__(self, folder: Path, snapshot: Snapshot, jobs: int | None) -> None:
         self.snapshot = snapshot
         self._folder = folder
         self._examples = Examples(folder, snapshot)
-        self._ranker = Ranker(snapshot)
+        self._ranker = Ranker(snapshot, jobs)
         self._lock = threading.Lock()
         self._scoped: dict[Scope, Mask] = {}
         self._finders: dict[tuple[tuple[str, ...], bytes], ClassFinder] = {}

@@ -25,6 +25,7 @@ from cbir_gui.features.jit import kernel_home
 from cbir_gui.indexing.update import update
 from cbir_gui.locations import BUNDLE_FLAG
 from cbir_gui.progress import OnProgress, Progress, unwatched
+from cbir_gui.retrieval.fusion import accumulate
 from cbir_gui.retrieval.pairs import PairCache
 from cbir_gui.retrieval.presets import Part, Preset, parse_preset
 from cbir_gui.retrieval.query import Example, Query
@@ -64,6 +65,11 @@ def compile_elsewhere(preset: Preset, progress: OnProgress = unwatched) -> None:
         finally:
             worker.kill()
             worker.wait()
+
+
+def load_kernels() -> None:
+    """Have Numba load its own machinery, so that the first search does not wait for that."""
+    accumulate(np.zeros(1, np.float32), np.zeros(1, np.float32), 1.0)
 
 
 def rehearse(preset_text: str) -> None:

@@ -16,8 +16,10 @@ from cbir_gui.store.digests import digest_of
 from cbir_gui.store.names import encode
 from cbir_gui.store.store import Store
 
-#: The long sides that are kept, so that a size slider does not decode every file at every step.
-SIDES = (128, 256, 512)
+#: The long sides that are kept. A larger one also serves for a smaller.
+SIDES = (96, 128, 192, 256, 384, 512)
+#: A file past this size is so slow to decode that its thumbnail should serve every usual view.
+SLOW_BYTES, USUAL_SIDE = 500_000, 256
 #: For each collection. Every shard keeps to its share, so no writer needs to know the whole.
 CACHE_BYTES = 512 << 20
 SHARDS = 256
@@ -28,18 +30,23 @@ _FOLDER = "thumbnails"
 def thumbnail(store: Store, name: str, long_side: int) -> Bytes:
     """A picture of at most ``long_side``. If its file is offline, the best one that is kept."""
     source = store.folder / name
-    side = next((side for side in SIDES if side >= long_side), None)
+    sides = [side for side in SIDES if side >= long_side]
+
+    def kept(sides: Iterable[int], stamp: bytes | None) -> Image.Image | None:
+        files = (_cache_file(store, name, side) for side in sides)
+        return next(filter(None, (_read(file, stamp) for file in files)), None)
+
     try:
-        if side is None:
+        if not sides:
             return decode(source, long_side).rgb
-        file, stamp = _cache_file(store, name, side), _stamp(source)
-        if (image := _read(file, stamp)) is None:
+        size, stamp = _stamp(source)
+        if (image := kept(sides, stamp)) is None:
+            side = max(sides[0], USUAL_SIDE) if size > SLOW_BYTES else sides[0]
             image = Image.fromarray(decode(source, side).rgb)
             with suppress(OSError):
-                _write(file, image, stamp)
+                _write(_cache_file(store, name, side), image, stamp)
     except UnreadableImageError as error:
-        kept = (_read(_cache_file(store, name, side), None) for side in reversed(SIDES))
-        image = next(filter(None, kept), None) if error.retry else None
+        image = kept(reversed(SIDES), None) if error.retry else None
         if image is None:
             raise
     image.thumbnail((long_side, long_side), Image.Resampling.BICUBIC)
@@ -60,12 +67,13 @@ def _cache_file(store: Store, name: str, side: int) -> Path:
     return store.location / f"{_FOLDER}/{digest % SHARDS:02x}/{digest:016x}-{side}.jpg"
 
 
-def _stamp(source: Path) -> bytes | None:
+def _stamp(source: Path) -> tuple[int, bytes | None]:
+    """A file's size, and what tells this version of it from others."""
     try:
         status = source.stat()
     except OSError:
-        return None
-    return b"%d %d" % (status.st_size, status.st_mtime_ns)
+        return 0, None
+    return status.st_size, b"%d %d" % (status.st_size, status.st_mtime_ns)
 
 
 def _read(file: Path, stamp: bytes | None) -> Image.Image | None:

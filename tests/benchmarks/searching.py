@@ -51,7 +51,7 @@ def against_faiss(bench):
     the global descriptors alone. Medians of 15."""
     import faiss
 
-    collection = million(bench)
+    collection = Collection(million(bench).folder, jobs=1)
     columns = [collection.snapshot().column(one) for one in DEFAULT.descriptors if not one.costly]
     flat = faiss.IndexFlat(sum(column.rows.shape[1] for column in columns), faiss.METRIC_L1)
     flat.codes.resize(len(collection) * flat.code_size)

@@ -129,6 +129,14 @@ def test_a_shortlist_finds_what_a_full_scan_does(weight, monkeypatch):
     np.testing.assert_array_equal(found, rank(rows, preset(1, weight), 20).images)
 
 
+def test_threads_change_nothing(monkeypatch):
+    monkeypatch.setattr("cbir_gui.retrieval.measure.BYTES_A_THREAD", 100)
+    rows, reranked = clustered(0, 500), preset(rerank=True)
+    alone, shared = (rank(rows, reranked, ranker=Ranker(rows, jobs)) for jobs in (1, 7))
+    np.testing.assert_array_equal(alone.images, shared.images)
+    np.testing.assert_array_equal(alone.scores, shared.scores)
+
+
 def test_a_costly_distance_that_dominates_is_scanned_in_full():
     rows = Rows(*np.random.default_rng(0).normal(size=(2, 30_000, 4)))
     [distances] = cdist(rows.rows["costly"][:1], rows.rows["costly"], "cityblock")
