@@ -32,7 +32,9 @@ def dense_embedding(points: Floats, k: int, scale: float | None = None) -> Float
     roots = np.sqrt(affinity.sum(axis=1))
     affinity /= roots
     affinity /= roots[:, None]
-    return _unit_columns(_top_eigenvectors(affinity, k).T)
+    embedding = _top_eigenvectors(affinity, k).T.copy()
+    _unit_columns(embedding, roots)
+    return embedding
 
 
 def nystrom_embedding(points: Floats, k: int, scale: float | None = None) -> Floats:
@@ -42,23 +44,23 @@ def nystrom_embedding(points: Floats, k: int, scale: float | None = None) -> Flo
     Normalized by the degrees D they are Fᵀ F, for F = R⁻¹ C D^−½, whose eigenvectors follow from
     those of the small matrix F Fᵀ.
     """
-    norms = np.vecdot(points, points)
-    landmarks = _landmarks(points, norms, max(LANDMARKS, tiled(k)))
-    size = len(landmarks)
+    points, size = np.ascontiguousarray(points), max(LANDMARKS, tiled(k))
+    norms, spare = np.empty((2, len(points)), np.float32)
+    landmarks = np.empty(size, np.intp)
+    _draw_landmarks(points, DRAWS, norms, spare, landmarks)
     affinity = _affinities(points, norms, landmarks, scale)
-    whiten = np.linalg.inv(np.linalg.cholesky(affinity[:, landmarks] + _JITTER * np.eye(size)))
-    weights = whiten.T @ (whiten @ affinity.sum(axis=1))
-    _normalize(affinity, weights.astype(np.float32), np.zeros_like(norms))
+    whiten = np.zeros((size, size))
+    _whiten_and_normalize(affinity, landmarks, whiten, spare)
 
     gram = np.empty((size, size), np.float32)
     multiply_rows(affinity, affinity, gram)
     values, vectors = np.linalg.eigh(whiten @ gram @ whiten.T)
-    used = min(k, int(np.count_nonzero(values > _NEGLIGIBLE * values[-1])))
     lift = np.zeros((tiled(k), size), np.float32)
-    lift[:used] = (vectors[:, -used:] / np.sqrt(values[-used:])).T @ whiten
+    _lift(values, vectors, whiten, k, lift)
     embedding = np.empty((len(lift), len(points)), np.float32)
     multiply(lift, affinity, embedding)
-    return _unit_columns(embedding)
+    _unit_columns(embedding, spare)
+    return embedding
 
 
 def _top_eigenvectors(matrix: Floats, k: int) -> Floats:
@@ -80,16 +82,6 @@ def _top_eigenvectors(matrix: Floats, k: int) -> Floats:
     return vectors[:, -k:]
 
 
-def _landmarks(points: Floats, norms: Floats, count: int) -> Indices:
-    """Half drawn evenly and half by distance from the mean, so that a small object gets some."""
-    sample = points[:: len(points) // _SAMPLE | 1]
-    center = np.rint(sample.sum(axis=0) / len(sample))
-    distances = np.sqrt(norms - points @ (2 * center) + center @ center)
-    chances: Floats = (distances + (distances.sum() / len(points) + 1)).cumsum()
-    draws: Array = DRAWS[:count] * chances[-1]
-    return chances.searchsorted(draws)
-
-
 def _affinities(points: Floats, norms: Floats, chosen: Indices, scale: float | None) -> Floats:
     """From each chosen point to every point.
 
@@ -98,38 +90,139 @@ def _affinities(points: Floats, norms: Floats, chosen: Indices, scale: float | N
     """
     products: Floats = points[chosen] @ points.T
     if scale is None:
-        step = len(points) // _SAMPLE | 1
-        squares = norms[chosen, None] + norms[::step] - 2 * products[:, ::step]
-        # Zeros are left out, or a mostly flat picture would have no scale.
-        apart = np.sort(squares[squares > 0])
-        scale = float(apart[len(apart) // 2]) ** 0.5 if len(apart) else 1.0
-    _exponents(products, norms, norms[chosen], np.float32(1 / scale))
+        squares = np.empty(2 * _SAMPLE * len(chosen), np.float32)
+        count = _sample_squares(products, norms, chosen, squares)
+        scale = (
+            float(np.partition(squares[:count], count // 2)[count // 2]) ** 0.5 if count else 1.0
+        )
+    _exponents(products, norms, chosen, np.float32(1 / scale))
     return np.exp(products, out=products)
 
 
-def _unit_columns(vectors: Floats) -> Floats:
-    vectors /= np.sqrt(np.einsum("ij,ij->j", vectors, vectors)) + 1e-30
-    return vectors
+# These steps are kernels because each small NumPy call takes the GIL, and indexing threads would
+# spend a quarter of their time waiting for it.
 
 
 @kernel
-def _exponents(products: Floats, norms: Floats, chosen_norms: Floats, rate: np.float32) -> None:
+def _draw_landmarks(
+    points: Floats, draws: Array, norms: Floats, chances: Floats, landmarks: Indices
+) -> None:
+    """Half drawn evenly and half by distance from the mean, so that a small object gets some."""
+    count, size = points.shape
+    step = count // _SAMPLE | 1
+    center = np.empty(size, np.float32)
+    for j in range(size):
+        total = 0.0
+        for i in range(0, count, step):
+            total += points[i, j]
+        center[j] = np.rint(total / ((count + step - 1) // step))
+    total = 0.0
+    for i in range(count):
+        norm = square = np.float32(0)
+        for j in range(size):
+            norm += points[i, j] * points[i, j]
+            square += (points[i, j] - center[j]) * (points[i, j] - center[j])
+        norms[i], chances[i] = norm, np.sqrt(square)
+        total += chances[i]
+    even, total = total / count + 1, 0.0
+    for i in range(count):
+        total += chances[i] + even
+        chances[i] = total
+    for at in range(len(landmarks)):
+        drawn, below = np.float32(draws[at] * total), 0
+        for i in range(count - 1):
+            below += chances[i] < drawn
+        landmarks[at] = below
+
+
+@kernel
+def _sample_squares(products: Floats, norms: Floats, chosen: Indices, squares: Floats) -> int:
+    """Squared distances to a sample, but no zeros: a mostly flat picture needs a scale too."""
+    count = 0
+    for i in range(len(chosen)):
+        for j in range(0, len(norms), len(norms) // _SAMPLE | 1):
+            square = norms[chosen[i]] + norms[j] - products[i, j] - products[i, j]
+            if square > 0:
+                squares[count] = square
+                count += 1
+    return count
+
+
+@kernel
+def _exponents(products: Floats, norms: Floats, chosen: Indices, rate: np.float32) -> None:
     for i in range(len(products)):
-        norm = chosen_norms[i]
+        norm = norms[chosen[i]]
         for j in range(len(norms)):
             distance = np.sqrt(norm + norms[j] - products[i, j] - products[i, j])
             products[i, j] = -min(distance * rate, _FARTHEST)
 
 
 @kernel
-def _normalize(affinity: Floats, weights: Floats, degrees: Floats) -> None:
-    """Divide each column by the root of its degree, which is its weighted sum."""
-    for i in range(len(affinity)):
-        for j in range(len(degrees)):
-            degrees[j] += weights[i] * affinity[i, j]
-    for j in range(len(degrees)):
+def _whiten_and_normalize(
+    affinity: Floats, landmarks: Indices, whiten: Array, degrees: Floats
+) -> None:
+    """Make ``whiten`` R⁻¹, and divide each column of C by the root of its degree, Cᵀ W⁻¹ C 1."""
+    size, count = affinity.shape
+    factor = np.empty((size, size))
+    for i in range(size):
+        for j in range(i + 1):
+            rest = np.float64(affinity[i, landmarks[j]]) + _JITTER * (i == j)
+            for m in range(j):
+                rest -= factor[i, m] * factor[j, m]
+            factor[i, j] = np.sqrt(rest) if i == j else rest / factor[j, j]
+        for j in range(i + 1):
+            rest = np.float64(i == j)
+            for m in range(j, i):
+                rest -= factor[i, m] * whiten[m, j]
+            whiten[i, j] = rest / factor[i, i]
+
+    sums, whitened = np.empty(size), np.empty(size)
+    for i in range(size):
+        total = np.float32(0)
+        for j in range(count):
+            total += affinity[i, j]
+        sums[i], whitened[i] = total, 0.0
+        for m in range(i + 1):
+            whitened[i] += whiten[i, m] * sums[m]
+    for j in range(count):
+        degrees[j] = 0
+    for i in range(size):
+        weight = 0.0
+        for m in range(i, size):
+            weight += whiten[m, i] * whitened[m]
+        for j in range(count):
+            degrees[j] += np.float32(weight) * affinity[i, j]
+    for j in range(count):
         # A degree counts the point itself, however poorly the landmarks describe it.
         degrees[j] = 1 / np.sqrt(max(degrees[j], np.float32(1)))
-    for i in range(len(affinity)):
-        for j in range(len(degrees)):
+    for i in range(size):
+        for j in range(count):
             affinity[i, j] *= degrees[j]
+
+
+@kernel
+def _lift(values: Array, vectors: Array, whiten: Array, k: int, lift: Floats) -> None:
+    """What takes a normalized column of C to the top eigenvectors: Λ^−½ Vᵀ R⁻¹."""
+    size, row = len(values), 0
+    for top in range(size - k, size):
+        if values[top] > _NEGLIGIBLE * values[size - 1]:
+            for j in range(size):
+                total = 0.0
+                for m in range(j, size):
+                    total += vectors[m, top] * whiten[m, j]
+                lift[row, j] = total / np.sqrt(values[top])
+            row += 1
+
+
+@kernel
+def _unit_columns(vectors: Floats, scales: Floats) -> None:
+    for j in range(len(scales)):
+        scales[j] = 1e-30
+    for i in range(len(vectors)):
+        for j in range(len(scales)):
+            scales[j] += vectors[i, j] * vectors[i, j]
+    for j in range(len(scales)):
+        scales[j] = 1 / np.sqrt(scales[j])
+    for i in range(len(vectors)):
+        for j in range(len(scales)):
+            vectors[i, j] *= scales[j]
