@@ -7,8 +7,12 @@ from PIL import Image
 
 from cbir_gui.arrays import Array, Bytes
 
-# Cameras and scanners store these depths in 16-bit samples, and seldom say so.
-_WHITES = tuple(2**bits - 1 for bits in (8, 10, 12, 14, 16))
+# Cameras and scanners store these depths in 16-bit samples, and seldom say so. Read as 16 bits
+# they would be all but black, so a wrong guess spoils nothing.
+_SHALLOW_WHITES = tuple(2**bits - 1 for bits in (8, 10, 12))
+# A dark photograph fits in 14 bits too, but seldom ends just under their white, as a sensor does.
+_TOP_OF_14_BITS = range(2**14 - 2**9, 2**14)
+_WHITE_OF_16_BITS = 2**16 - 1
 # Floats up to here are light with white at 1; above it they are levels with white at 255.
 _BRIGHTEST_LIGHT = 16
 # Elevation maps and the like mark missing values with the largest float.
@@ -55,9 +59,15 @@ def _levels(samples: Array, full_range: bool) -> tuple[float, float]:
         return low, high if high > low else 0
     if kind == "f":
         return 0, max(high, 1 if high <= _BRIGHTEST_LIGHT else 255)
-    if high <= _WHITES[-1] and _was_widened(samples):
-        return 0, _WHITES[-1]
-    return 0, next((white for white in _WHITES if high <= white), high)
+    return 0, _guess_white(samples, int(high))
+
+
+def _guess_white(samples: Array, brightest: int) -> int:
+    if brightest > _TOP_OF_14_BITS[-1] or _was_widened(samples):
+        return max(brightest, _WHITE_OF_16_BITS)
+    if brightest in _TOP_OF_14_BITS:
+        return _TOP_OF_14_BITS[-1]
+    return next((white for white in _SHALLOW_WHITES if brightest <= white), _WHITE_OF_16_BITS)
 
 
 def _was_widened(samples: Array) -> bool:

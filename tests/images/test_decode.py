@@ -144,6 +144,14 @@ def test_over_500_megapixels_is_refused_from_the_header(format):
     assert not raised.value.retry
 
 
+def test_a_gif_past_the_limit_of_pillow_is_too_large_and_not_damaged():
+    data = bytearray(saved(PHOTO, "GIF"))
+    frame = data.index(b",\0\0\0\0" + data[6:10])
+    data[frame + 5 : frame + 9] = (15_000).to_bytes(2, "little") * 2
+    with pytest.raises(UnreadableImageError, match="too large: the limit for GIF is 179 mega"):
+        decode(bytes(data), 384)
+
+
 def test_a_large_file_is_read_from_disk_as_it_is_needed(tmp_path, monkeypatch):
     monkeypatch.setattr("cbir_gui.images.decode._READ_WHOLE", 0)
     kinds = [saved(PHOTO, format) for format in FORMATS]

@@ -52,6 +52,13 @@ def test_a_dark_picture_stays_dark_if_its_range_is_known():
     assert error(decode(profiled).rgb, dark) < 1
 
 
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("stops", [2.2, 3, 3.9])
+def test_a_dark_16_bit_picture_is_not_taken_for_a_lesser_depth(writer, stops):
+    dark = PHOTO / 2**stops
+    assert error(decode(WRITERS[writer](widened(dark, 16))).rgb, dark) < 0.6
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 @pytest.mark.parametrize("white", [1, 4, 255, 3000])
 @pytest.mark.parametrize("picture", [GRAY, PHOTO], ids=["gray", "color"])
