@@ -86,7 +86,7 @@ class Menus:
             [outside.browse, outside.paste, query.part],
             [history.undo, query.clear],
             [results.more, results.fewer, results.fold],
-            [space.go_to_filter, picker.by_look, picker.limit, picker.unlimit],
+            [space.go_to_filter, picker.by_look, picker.whole_look, picker.limit, picker.unlimit],
         )
 
     def _weights(self) -> tuple[list[Entry], ...]:
@@ -119,8 +119,8 @@ class Menus:
         window = self._window
         return [
             action(window, "&Keyboard Shortcuts", lambda: show_shortcuts(window), "F1"),
-            action(window, "Show &Log", lambda: files.open_file(log_file())),
-            action(window, "&About", lambda: show_about(window)),
+            action(window, "Show &Log", lambda: files.open_file(log_file()), "Ctrl+F1"),
+            action(window, "&About", lambda: show_about(window), "Ctrl+Shift+A"),
         ]
 
     def _live(self, title: str, fill: Callable[[QMenu], object]) -> QMenu:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QProgressBar, QStatusBar, QWidget
 from cbir_gui.gui.dialogs.problems import ProblemsDialog
 from cbir_gui.gui.flows.indexer import Indexer
 from cbir_gui.gui.widgets.controls import STRETCH, action, button, row
-from cbir_gui.gui.widgets.text import ElidedLabel, counted, duration
+from cbir_gui.gui.widgets.text import ElidedLabel, counted, dotted, duration
 from cbir_gui.progress import Progress
 
 #: Work that ends sooner would only make the bar flash.
@@ -71,17 +71,14 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(content, 1)
 
     def _summarize(self) -> None:
-        pictures, labels, problems = (
-            self.session.pictures,
-            self.session.labels,
-            self.indexer.problems,
-        )
+        pictures, labels = self.session.pictures, self.session.labels
+        problems = self.indexer.problems
         parts = (
             counted(len(pictures.names), "picture") if pictures else "",
             labels.description if labels else "",
             "offline" if self.indexer.offline else "",
         )
-        self.summary.setText("  ·  ".join(part for part in parts if part))
+        self.summary.setText(dotted(*parts))
         self.problems.setIconText(counted(len(problems), "problem"))
         self._problems.setVisible(bool(problems))
 
@@ -115,11 +112,10 @@ class StatusBar(QStatusBar):
             text += f"  {step.done:,} of {step.total:,}"
         elif step.done:
             text += f"  {step.done:,}"
-        if (seconds := self._time_left.after(step, time.monotonic())) is not None:
-            text += f"  ·  {duration(seconds)} left"
-        if waiting := self.session.bulk.titles[1:]:
-            text += f"  ·  next: {waiting[0]}"
-        self.stage.setText(text)
+        seconds = self._time_left.after(step, time.monotonic())
+        left = "" if seconds is None else f"{duration(seconds)} left"
+        following = (f"next: {title}" for title in self.session.bulk.titles[1:2])
+        self.stage.setText(dotted(text, left, *following))
         self.bar.setRange(0, 1000 if step.total else 0)
         self.bar.setValue(1000 * step.done // step.total if step.total else 0)
 

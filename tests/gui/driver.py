@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 from cbir_gui.gui.dialogs.base import Dialog
+from cbir_gui.gui.widgets.text import plain
 from cbir_gui.gui.window import MainWindow
 from cbir_gui.gui.work.images import to_pixels
 
@@ -32,11 +33,7 @@ def items(menu):
     """A menu's items by their text, as they are when it opens."""
     if isinstance(menu, QMenu):
         menu.aboutToShow.emit()
-    return {_plain(each): each for each in menu.actions()}
-
-
-def _plain(action):
-    return action.text().replace("&&", "\0").replace("&", "").replace("\0", "&")
+    return {plain(each.text()): each for each in menu.actions()}
 
 
 class Driver:
@@ -138,7 +135,7 @@ class Driver:
 
     def push(self, text, within=None):
         buttons = (within or self.window).findChildren(QAbstractButton)
-        named = (each for each in buttons if text in (_plain(each), each.accessibleName()))
+        named = (each for each in buttons if text in (plain(each.text()), each.accessibleName()))
         next(each for each in named if each.isVisible()).click()
         self.settle()
 

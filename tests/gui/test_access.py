@@ -78,6 +78,15 @@ def test_every_button_of_the_window_has_its_action_in_a_menu(app):
     assert {title for title in stray - sliders if title.casefold() not in titles} == set()
 
 
+def test_every_action_that_is_not_a_choice_from_a_list_has_a_shortcut(app):
+    menus = menus_under(app.window.menuBar())
+    # A list is filled afresh when it opens, with items that belong to it.
+    fixed = [item for menu in menus for item in menu.actions() if item.parent() is not menu]
+    commands = [item for item in fixed if not QMenu.menuInAction(item)]
+    assert len(commands) > 50
+    assert [item.text() for item in commands if item.shortcut().isEmpty()] == []
+
+
 def test_no_shortcut_or_mnemonic_is_used_twice(app):
     menus = list(menus_under(app.window.menuBar()))
     keys = [key for menu in menus for item in menu.actions() for key in item.shortcuts()]

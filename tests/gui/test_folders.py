@@ -1,5 +1,6 @@
 """Opening folders, indexing behind the user's back, and reopening as it was left."""
 
+import shutil
 import threading
 
 import pytest
@@ -103,6 +104,19 @@ def test_what_is_indexed_so_far_is_searched_and_results_follow_it(app, folder, m
     finish.set()
 
 
+def test_results_say_when_they_come_from_part_of_the_folder(app, folder, stalled):
+    app.pick("sea/0.png")
+    shutil.copytree(folder / "sea", folder / "lake")
+    stalled.stall()
+    app.flows.indexer.refresh()
+    wait_until(lambda: len(app.listed()) == 24)
+    app.menu("File", "Stop")
+    assert app.space.results.detail.text() == "from the 18 indexed so far"
+    stalled.set()
+    app.press("F5")
+    assert app.space.results.detail.text() == ""
+
+
 def test_the_old_ranking_serves_while_a_new_descriptor_is_computed(app, folder, stalled):
     app.pick("sea/0.png")
     before = app.hits()
@@ -112,6 +126,7 @@ def test_the_old_ranking_serves_while_a_new_descriptor_is_computed(app, folder, 
     app.settle_search()
     assert app.hits() == before
     assert "rgb-histogram" not in app.results.hits[0].shares
+    assert app.space.results.notes.text() == "Not yet indexed, so left out: RGB colors."
 
     stalled.set()
     app.settle()
@@ -174,6 +189,7 @@ def test_an_offline_folder_can_still_be_searched(start, folder):
     app.press("F5")
     assert app.messages() == ""
     assert app.shown(app.results)[0].startswith("moss")
+    assert app.space.sidebar.query.part.isEnabled()
 
 
 def test_an_index_can_be_removed_and_the_pictures_stay(app, folder):

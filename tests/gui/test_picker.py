@@ -8,6 +8,7 @@ from PIL import Image
 from PySide6.QtCore import QDate
 from PySide6.QtTest import QTest
 
+from tests.gui.driver import LEFT
 from tests.pictures import scene, write_classes
 
 
@@ -116,3 +117,17 @@ def test_tiles_take_the_shape_of_the_typical_picture(app, tmp_path):
     Image.fromarray(scene(0, size=(64, 128))).save(tmp_path / "upright" / "0.png")
     app.open(tmp_path / "upright")
     assert app.picker.box(0).width() == app.picker.box(0).height()
+
+
+def test_a_look_shows_its_typical_pictures_until_it_is_opened(app):
+    app.menu("Search", "Arrange by Look")
+    grid, names = app.picker, app.listed()
+    grid.show_groups([names[:13], names[13:]], headers=True)
+    preview = [*names[: 2 * grid.tiles.columns], *names[13:]]
+    app.settle()
+    assert app.shown(grid) == preview
+    QTest.mouseClick(grid.viewport(), LEFT, pos=grid.tiles.header(0).center().toPoint())
+    app.settle()
+    assert app.shown(grid) == names
+    app.press("Ctrl+Shift+G")
+    assert app.shown(grid) == preview

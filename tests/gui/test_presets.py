@@ -133,6 +133,14 @@ def test_nothing_is_downloaded_until_the_user_agrees_and_offline_is_said(app, mo
     assert app.hits()[0].startswith("sea")
 
 
+def test_the_shortcut_states_the_download_before_it_starts(app, monkeypatch):
+    attempts = []
+    monkeypatch.setattr(dinov2_model, "download_weights", attempts.append)
+    app.press("Ctrl+N")
+    assert "88 MB" in app.messages()
+    assert not attempts
+
+
 def test_one_click_starts_the_download_which_can_be_cancelled(app, monkeypatch):
     def endless(progress):
         while not threading.Event().wait(0.01):

@@ -196,6 +196,7 @@ def test_a_box_on_the_query_searches_for_that_part(app, folder):
     region = app.session.query.region
     assert region == pytest.approx((0, 0, 64, 48), abs=1)
     assert app.hits() == ranking(folder, "moss/0.png", region=region)
+    assert app.space.results.notes.text().startswith("Only Regions")
 
     app.press("Ctrl+B")
     assert app.session.query.region is None

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from cbir_gui.gui.dialogs.base import Dialog, Table
-from cbir_gui.gui.widgets.text import PlainLabel
+from cbir_gui.gui.widgets.text import PlainLabel, plain
 from cbir_gui.locations import APPLICATION, data_home
 
 NAME = "CBIR"
@@ -17,7 +17,7 @@ def show_about(parent: QWidget) -> None:
 
     text = "Finds pictures by their content. It never changes a picture, or writes in its folder."
     dialog = Dialog(parent, f"{NAME} {version(APPLICATION)}", text, close="Close")
-    dialog.fill(PlainLabel(f"Indexes, presets and settings are in {data_home()}.", wrap=True))
+    dialog.fill(PlainLabel(f"Indexes, presets and settings are in {data_home()}.", "muted", wrap=True))
     dialog.open()
 
 
@@ -33,7 +33,7 @@ def show_shortcuts(parent: QMainWindow) -> None:
 
 def _shortcuts(menu: QWidget, path: str = "") -> Iterator[tuple[str, str]]:
     for action in menu.actions():
-        title = path + action.text().replace("&", "")
+        title = path + plain(action.text())
         if submenu := QMenu.menuInAction(action):
             yield from _shortcuts(submenu, f"{title}  ›  ")
         elif keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from cbir_gui.gui import files
 from cbir_gui.gui.dialogs.base import Dialog, Table, confirm
 from cbir_gui.gui.session import Session
+from cbir_gui.gui.widgets.text import file_size
 from cbir_gui.gui.work.lanes import Job
 from cbir_gui.locations import data_home
 from cbir_gui.store.indexes import IndexInfo, list_indexes, remove_index
@@ -45,7 +46,7 @@ class IndexesDialog(Dialog):
             (
                 str(info.folder),
                 f"{info.images:,}",
-                self.locale().formattedDataSize(info.size, 1),
+                file_size(info.size),
                 "Online" if info.online else "Offline",
             )
             for info in indexes

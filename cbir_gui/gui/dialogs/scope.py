@@ -7,8 +7,9 @@ from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QCheckBox, QDateEdit, QGridLayout, QWidget
 
 from cbir_gui.gui.dialogs.base import Dialog
+from cbir_gui.gui.pictures import Pictures
 from cbir_gui.gui.widgets.controls import drop_down
-from cbir_gui.gui.widgets.text import PlainLabel
+from cbir_gui.gui.widgets.text import PlainLabel, moment, plain
 from cbir_gui.images.walk import printable
 from cbir_gui.retrieval.scope import Scope
 
@@ -19,7 +20,7 @@ class DayField(QDateEdit):
     def __init__(self, title: str, day: date | None, suggested: QDate) -> None:
         super().__init__(QDate(day.year, day.month, day.day) if day else suggested)
         self.setDisplayFormat("yyyy-MM-dd")
-        self.setAccessibleName(title.replace("&", ""))
+        self.setAccessibleName(plain(title))
         self.setEnabled(day is not None)
         self.switch = QCheckBox(title)
         self.switch.setChecked(day is not None)
@@ -35,7 +36,7 @@ class ScopeDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        subfolders: tuple[str, ...],
+        pictures: Pictures | None,
         scope: Scope,
         limit: Callable[[Scope], object],
     ) -> None:
@@ -44,13 +45,14 @@ class ScopeDialog(Dialog):
             "taken, or else when its file was changed."
         )
         super().__init__(parent, "Limit to a Subfolder or Dates", text)
-        choices = ("", *subfolders)
+        choices = ("", *(pictures.subfolders if pictures else ()))
         self.subfolder = drop_down("Subfolder")
         self.subfolder.addItems([printable(name) or "The whole collection" for name in choices])
         if scope.subfolder in choices:
             self.subfolder.setCurrentIndex(choices.index(scope.subfolder))
-        self.since = DayField("&From", scope.since, QDate.currentDate().addYears(-1))
-        self.until = DayField("&Until", scope.until, QDate.currentDate())
+        first, last = _span(pictures)
+        self.since = DayField("&From", scope.since, first)
+        self.until = DayField("&Until", scope.until, last)
         form = QGridLayout()
         form.setColumnStretch(1, 1)
         form.addWidget(PlainLabel("Subfolder"), 0, 0)
@@ -64,3 +66,10 @@ class ScopeDialog(Dialog):
             limit(Scope(choices[self.subfolder.currentIndex()], self.since.day, self.until.day))
 
         self.add_button("Limit", apply, primary=True)
+
+
+def _span(pictures: Pictures | None) -> tuple[QDate, QDate]:
+    """The days of the oldest and the newest picture."""
+    if pictures is None or not pictures.names:
+        return QDate.currentDate(), QDate.currentDate()
+    return moment(pictures.dates.min()).date(), moment(pictures.dates.max()).date()

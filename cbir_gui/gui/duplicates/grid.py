@@ -3,11 +3,12 @@
 import posixpath
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLocale, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
 
 from cbir_gui.gui.look.theme import scaled_font, theme
-from cbir_gui.gui.widgets.painting import paint_ring
+from cbir_gui.gui.widgets.painting import ink, paint_ring, paint_tag
+from cbir_gui.gui.widgets.text import file_size
 from cbir_gui.gui.widgets.tile_layout import TileStyle
 from cbir_gui.gui.widgets.tiles import TileGrid
 from cbir_gui.gui.work.thumbnails import Thumbnails
@@ -15,10 +16,6 @@ from cbir_gui.images.walk import printable
 from cbir_gui.retrieval.hits import Copy
 
 Groups = Sequence[Sequence[Copy]]
-
-
-def file_size(size: int) -> str:
-    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def spare_bytes(group: Sequence[Copy]) -> int:
@@ -63,24 +60,14 @@ class CopyGrid(TileGrid):
         if index == self.current:
             paint_ring(painter, box, colors.accent)
         if self.tiles.locate(index)[1] == 0:
-            self._paint_badge(painter, box)
+            painter.setFont(scaled_font(0.85, bold=True))
+            paint_tag(painter, box, "Best", colors.accent_fill)
         folder, name = posixpath.split(copy.name)
         line = QRectF(box.left() + 1, box.bottom() + 5, box.width() - 2, self._line)
         _write(painter, line, name, scaled_font(), colors.text)
         _write(painter, line.translated(0, self._line), _facts(copy), small, colors.muted)
         if folder:
             _write(painter, line.translated(0, 2 * self._line), f"{folder}/", small, colors.muted)
-
-    def _paint_badge(self, painter: QPainter, box: QRectF) -> None:
-        font = scaled_font(0.85, bold=True)
-        width = QFontMetrics(font).horizontalAdvance("Best") + 14
-        badge = QRectF(box.left() + 6, box.top() + 6, width, self._line + 2)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme().colors.accent_fill))
-        painter.drawRoundedRect(badge, badge.height() / 2, badge.height() / 2)
-        painter.setFont(font)
-        painter.setPen(QColor("white"))
-        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, "Best")
 
 
 def _facts(copy: Copy) -> str:
@@ -89,7 +76,7 @@ def _facts(copy: Copy) -> str:
 
 def _write(painter: QPainter, box: QRectF, text: str, font: QFont, color: str) -> None:
     painter.setFont(font)
-    painter.setPen(QColor(color))
+    painter.setPen(ink(color))
     shown = painter.fontMetrics().elidedText(
         printable(text), Qt.TextElideMode.ElideMiddle, int(box.width())
     )

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from cbir_gui.collection import Collection
 from cbir_gui.evaluation.result_export import write_duplicates_csv
 from cbir_gui.gui import files
-from cbir_gui.gui.duplicates.grid import CopyGrid, Groups, file_size, spare_bytes
+from cbir_gui.gui.duplicates.grid import CopyGrid, Groups, spare_bytes
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.widgets.controls import STRETCH, action, button, column, row
 from cbir_gui.gui.widgets.empty import EmptyState
-from cbir_gui.gui.widgets.text import ElidedLabel, counted
+from cbir_gui.gui.widgets.text import ElidedLabel, counted, dotted, file_size
 from cbir_gui.gui.work.lanes import Job
 from cbir_gui.progress import OnProgress
 from cbir_gui.store.snapshot import Snapshot
@@ -126,6 +126,7 @@ class DuplicatesTab(QWidget):
             self.empty.say("Looking for duplicates…", "The status bar shows how far it has come.")
         else:
             self.empty.say(*INVITATION)
+        self.empty.buttons[0].setVisible(not (found or self._job))
         self._show_choice()
 
     def _show_choice(self) -> None:
@@ -149,5 +150,5 @@ def _look_through(collection: Collection, progress: OnProgress) -> _Found:
     groups = collection.duplicates(progress)
     files = counted(sum(map(len, groups)) - len(groups), "spare file")
     size = file_size(sum(map(spare_bytes, groups)))
-    summary = f"{counted(len(groups), 'group')} · {files} · {size}"
+    summary = dotted(counted(len(groups), "group"), files, size)
     return _Found(collection.snapshot(), groups, summary)

@@ -24,7 +24,7 @@ class Exports(QObject):
         self.session, self.presets = session, presets
         self.csv = action(self, "&Export Results as CSV…", self._write_csv, "Ctrl+E")
         self.copies = action(self, "Copy Results to a &Folder…", self._copy, "Ctrl+Shift+E")
-        self.import_vectors = action(self, "&Import Vectors…", self._import_vectors)
+        self.import_vectors = action(self, "&Import Vectors…", self._import_vectors, "Ctrl+Shift+I")
         session.results_changed.connect(self._show_state)
         self._show_state()
 

@@ -17,10 +17,10 @@ from cbir_gui.images.walk import Listing, Problem
 from cbir_gui.indexing.update import Update
 from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.retrieval.presets import Preset
-from cbir_gui.retrieval.warmup import compile_elsewhere, is_compiled
+from cbir_gui.retrieval.warmup import compile_elsewhere, is_compiled, load_kernels
 from cbir_gui.store.snapshot import Snapshot
 
-TITLE = "Looking for pictures"
+TITLE = "Updating the index"
 SORTING = "Sorting"
 #: How often results are refreshed while the index grows.
 GROWTH_SECONDS = 1.0
@@ -32,6 +32,13 @@ REST_SECONDS = 120.0
 class _Outcome:
     update: Update
     snapshot: Snapshot
+
+
+@dataclass(frozen=True)
+class _Stored:
+    snapshot: Snapshot
+    pictures: Pictures
+    problems: tuple[Problem, ...]
 
 
 class Indexer(QObject):
@@ -88,17 +95,25 @@ class Indexer(QObject):
         self._shown = self._indexed = self._job = None
         self._notes = ()
         self.session.browsing.stop(SORTING)
+
+        def look(job: Job) -> None:
+            if job is self._job:
+                self.refresh()
+
         if collection := self.session.collection:
-            self.session.browsing.submit(Job(SORTING, partial(_stored, collection), self._recall))
-            self.refresh()
+            # The first look waits its turn, or it would take the GIL from what is to be shown.
+            job = Job(SORTING, partial(_stored, collection), self._recall, ended=lambda: look(job))
+            self._job, self.compiling = job, not is_compiled(self.session.preset)
+            self.session.browsing.submit(job)
         self.changed.emit()
 
-    def _recall(self, stored: tuple[Snapshot, Pictures, tuple[Problem, ...]]) -> None:
-        snapshot, pictures, problems = stored
-        self.problems = self.problems or problems
-        if len(snapshot):
-            self._shown = snapshot
-            self.session.set_pictures(pictures)
+    def _recall(self, stored: _Stored) -> None:
+        self.problems = self.problems or stored.problems
+        if len(stored.snapshot):
+            self._shown = stored.snapshot
+            self.session.set_pictures(stored.pictures)
+            if not self.compiling:
+                self.session.interactive.submit(Job("Loading kernels", lambda _: load_kernels()))
         self.changed.emit()
 
     def _follow_preset(self) -> None:
@@ -173,11 +188,9 @@ class Indexer(QObject):
                 self.session.index_changed.emit()
 
 
-def _stored(
-    collection: Collection, _: OnProgress
-) -> tuple[Snapshot, Pictures, tuple[Problem, ...]]:
+def _stored(collection: Collection, _: OnProgress) -> _Stored:
     snapshot = collection.snapshot()
-    return snapshot, Pictures.sorted(snapshot.names, snapshot.dates), collection.problems()
+    return _Stored(snapshot, Pictures.sorted(snapshot.names, snapshot.dates), collection.problems())
 
 
 def _wait(missing: tuple[Descriptor, ...], seconds: float) -> str:

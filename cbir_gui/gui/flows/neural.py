@@ -34,7 +34,7 @@ class NeuralModel(QObject):
         self.session, self.indexer = session, indexer
 
     def offer(self, then: Then) -> None:
-        text = f"The neural descriptor needs the DINOv2 model, a download of {SIZE}."
+        text = f"Neural search needs DINOv2, a download of {SIZE}."
         self._ask(text, "Download", then, error=False)
 
     def browse(self, then: Then) -> None:

@@ -47,9 +47,9 @@ class Presets(QObject):
         self.library = list_presets()
         self.reset = action(self, "&Reset Preset", self._reset, "Ctrl+0", "reset")
         self.save = action(self, "&Save Preset As…", self._save, "Ctrl+S")
-        self.delete = action(self, "&Delete Preset…", self._delete)
-        self.load = action(self, "&Load Preset from File…", self._load)
-        self.export = action(self, "&Export Preset to File…", self._export)
+        self.delete = action(self, "&Delete Preset…", self._delete, "Ctrl+Shift+Del")
+        self.load = action(self, "&Load Preset from File…", self._load, "Ctrl+Shift+P")
+        self.export = action(self, "&Export Preset to File…", self._export, "Ctrl+Shift+S")
         self.tune = action(
             self,
             "&Tune Weights…",
@@ -67,11 +67,12 @@ class Presets(QObject):
             tip="Let the best hits vouch for the pictures that resemble them.",
             checkable=True,
         )
-        self.go_deep = action(
-            self, "Use the &Neural Descriptor", self._go_deep, "Ctrl+N", short="Turn on"
-        )
+        self.go_deep = action(self, "Use the &Neural Descriptor", self._go_deep, "Ctrl+N")
         self.model_from_folder = action(
-            self, "Read the Neural &Model from a Folder…", lambda: model.browse(self._go_deep)
+            self,
+            "Read the Neural &Model from a Folder…",
+            lambda: model.browse(self._go_deep),
+            "Ctrl+Shift+F",
         )
         session.preset_changed.connect(self._show_state)
         session.library_changed.connect(self._read_library)
@@ -88,6 +89,13 @@ class Presets(QObject):
         else:
             self.chosen = preset
             self.session.set_preset(preset)
+
+    def accept_neural(self) -> None:
+        """Go to the neural preset without asking, for a user who has been told the download."""
+        if dinov2_model.is_installed():
+            self._go_deep()
+        else:
+            self.model.install(self._go_deep)
 
     def set_weight(self, name: str, weight: float) -> None:
         weights = self.session.preset.weights | {name: weight}
@@ -147,10 +155,7 @@ class Presets(QObject):
         self.choose(self.chosen)
 
     def _go_deep(self) -> None:
-        if dinov2_model.is_installed():
-            self.choose(load_preset(neural.PRESET))
-        else:
-            self.model.install(self._go_deep)
+        self.choose(load_preset(neural.PRESET))
 
     def _save(self) -> None:
         name = "" if self.chosen.name in BUILT_IN else self.chosen.name

@@ -33,6 +33,8 @@ class Request:
     scope: Scope
     fold_copies: bool
     labels: str
+    #: The user's preset, where ``preset`` stands in for it until it is indexed.
+    awaited: Preset | None = None
 
     def run(self, progress: OnProgress) -> Results:
         return self.collection.search(
@@ -47,6 +49,13 @@ class Request:
             compute=False,
             progress=progress,
         )
+
+
+@dataclass(frozen=True)
+class _Answer:
+    request: Request
+    results: Results
+    searched: int
 
 
 @dataclass(frozen=True)
@@ -68,6 +77,7 @@ class Searcher(QObject):
         self.top, self.fold_copies = 20, False
         self.answered: Request | None = None
         self.refusal = ""
+        self._searched = 0
         self._served: Preset | None = None
         session.collection_changed.connect(self._forget)
         session.query_changed.connect(self._search_anew)
@@ -83,6 +93,13 @@ class Searcher(QObject):
     @property
     def rows_pending(self) -> bool:
         return self.session.interactive.has(ROWS_TITLE)
+
+    @property
+    def indexed_so_far(self) -> int | None:
+        """How many pictures the results come from, if indexing has yet to reach the others."""
+        pictures, unfinished = self.session.pictures, self.indexer.running or self.indexer.paused
+        behind = unfinished and pictures and self._searched < len(pictures.names)
+        return self._searched if behind else None
 
     def set_top(self, top: int) -> None:
         self.top = top
@@ -131,14 +148,14 @@ class Searcher(QObject):
         session.interactive.submit(job, interrupt=False)
         self.pending_changed.emit()
 
-    def _show(self, answer: tuple[Request, Results] | None, refusal: str = "") -> None:
+    def _show(self, answer: _Answer | None, refusal: str = "") -> None:
         before = self.answered
-        self.answered, results = answer or (None, None)
+        self.answered = answer.request if answer else None
         self.refusal = refusal
-        if self.answered:
-            self._served = self.answered.preset
+        if answer:
+            self._served, self._searched = answer.request.preset, answer.searched
         same = bool(before and self.answered and before.query is self.answered.query)
-        self.session.set_results(results, keep_hit=same)
+        self.session.set_results(answer.results if answer else None, keep_hit=same)
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, CbirError):
@@ -148,14 +165,13 @@ class Searcher(QObject):
             self.session.report(error)
 
 
-def _answer(
-    request: Request, served: Preset | None, progress: OnProgress
-) -> tuple[Request, Results] | None:
+def _answer(request: Request, served: Preset | None, progress: OnProgress) -> _Answer | None:
     """None while there is nothing to search yet."""
-    if not len(request.collection):
+    if not (searched := len(request.collection)):
         return None
-    request = replace(request, preset=_ready(request.collection, request.preset, served))
-    return request, request.run(progress)
+    if (ready := _ready(request.collection, request.preset, served)) is not request.preset:
+        request = replace(request, preset=ready, awaited=request.preset)
+    return _Answer(request, request.run(progress), searched)
 
 
 def _ready(collection: Collection, preset: Preset, served: Preset | None) -> Preset:

@@ -39,7 +39,7 @@ class Filter:
 
 def describe_scope(scope: Scope) -> str:
     parts = (
-        scope.subfolder,
+        f"in {scope.subfolder}/" if scope.subfolder else "",
         f"from {scope.since}" if scope.since else "",
         f"until {scope.until}" if scope.until else "",
     )

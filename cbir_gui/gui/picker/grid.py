@@ -1,19 +1,22 @@
 """The picker's thumbnails."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from cbir_gui.gui.look.theme import scaled_font, theme
 from cbir_gui.gui.picker.filtering import Groups
 from cbir_gui.gui.session import Session
-from cbir_gui.gui.widgets.painting import paint_ring
+from cbir_gui.gui.widgets.painting import ink, paint_icon, paint_ring
 from cbir_gui.gui.widgets.text import counted
 from cbir_gui.gui.widgets.tile_layout import TileStyle
 from cbir_gui.gui.widgets.tiles import TileGrid
 
 STYLE = TileStyle(width=84, gap=5, margin=12)
+#: What a closed look shows of itself, so that all the looks of thousands are a short scroll.
+PREVIEW_ROWS = 2
 
 
 class PickerGrid(TileGrid):
@@ -24,12 +27,40 @@ class PickerGrid(TileGrid):
         super().__init__(session.thumbnails, STYLE, "Pictures of the collection")
         self.session = session
         self.groups: Groups = ()
+        self._opened: set[int] = set()
         session.query_changed.connect(self.redraw)
 
     def show_groups(self, groups: Groups, *, headers: bool) -> None:
+        if len(groups) != len(self.groups):
+            self._opened = set()
         self.groups = groups
         header = self.fontMetrics().height() + 10 if headers else 0
-        self.arrange([len(group) for group in groups], replace(STYLE, header=header))
+        self.arrange(style=replace(STYLE, header=header))
+
+    def arrange(self, counts: Sequence[int] | None = None, style: TileStyle | None = None) -> None:
+        style, counts = style or self.tiles.style, [len(group) for group in self.groups]
+        if style.header:
+            preview = PREVIEW_ROWS * self.lay_out(style, ()).columns
+            counts = [n if at in self._opened else min(n, preview) for at, n in enumerate(counts)]
+        super().arrange(counts, style)
+
+    def toggle_look(self, section: int | None = None) -> None:
+        """Open or close a look: by default that of the current picture, or the first in view."""
+        if section is None:
+            tile = self.current if self.current is not None else next(iter(self.visible()), 0)
+            section = self.tiles.locate(tile)[0]
+        if self.tiles.style.header and section < len(self.groups):
+            self._opened ^= {section}
+            self.arrange()
+            self.current = sum(self.tiles.counts[:section])
+            self.reveal(self.current)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        y = event.position().y() + self.verticalScrollBar().value()
+        for section in self.tiles.sections_between(y, y):
+            if y < self.tiles.header(section).bottom():
+                self.toggle_look(section)
 
     def name_of(self, index: int) -> str:
         section, place = self.tiles.locate(index)
@@ -54,8 +85,14 @@ class PickerGrid(TileGrid):
     def paint_header(self, painter: QPainter, section: int, box: QRectF) -> None:
         box = box.adjusted(0, 0, 0, -4)
         painter.setFont(scaled_font(0.9))
-        painter.setPen(QColor(theme().colors.muted))
+        painter.setPen(ink(theme().colors.muted))
         align = Qt.AlignmentFlag
         painter.drawText(box, align.AlignBottom, f"Look {section + 1}")
-        size = counted(len(self.groups[section]), "picture")
-        painter.drawText(box, align.AlignBottom | align.AlignRight, size)
+        size, is_open = len(self.groups[section]), section in self._opened
+        text = counted(size, "picture")
+        if size > PREVIEW_ROWS * self.tiles.columns:
+            text, arrow = (text, "up") if is_open else (f"Show all {size:,}", "down")
+            y = box.bottom() - painter.fontMetrics().height() / 2
+            paint_icon(painter, box.right() - 6, y, arrow, theme().colors.muted, 12)
+            box.setRight(box.right() - 16)
+        painter.drawText(box, align.AlignBottom | align.AlignRight, text)

@@ -62,6 +62,9 @@ class Picker(QWidget):
         self._scope.setLayout(chip)
         self.count = PlainLabel("", "caption", wrap=True)
         self.grid = PickerGrid(session)
+        self.whole_look = action(
+            self, "Show or Hide the R&est of a Look", self.grid.toggle_look, "Ctrl+Shift+G"
+        )
         self._lay_out(folders)
 
         self.text.textChanged.connect(self._filter)
@@ -121,8 +124,7 @@ class Picker(QWidget):
 
     def _ask_scope(self) -> None:
         session = self.session
-        subfolders = session.pictures.subfolders if session.pictures else ()
-        ScopeDialog(self, subfolders, session.scope, session.set_scope).open()
+        ScopeDialog(self, session.pictures, session.scope, session.set_scope).open()
 
     def _show_scope(self) -> None:
         limited = self.session.scope != Scope()
@@ -162,6 +164,7 @@ class Picker(QWidget):
                 grid.verticalScrollBar().setValue(0)
             self._shown = wanted
             grid.show_groups(groups, headers=headers)
+            self.whole_look.setEnabled(headers)
             if 0 < self._left_at < grid.tiles.count and headers == self.by_look.isChecked():
                 grid.scroll_to(self._left_at)
                 self._left_at = 0
@@ -175,10 +178,10 @@ class Picker(QWidget):
             session.browsing.submit(job)
 
     def _show_count(self) -> None:
-        pictures, count = self.session.pictures, self.grid.tiles.count
+        pictures, count = self.session.pictures, sum(map(len, self.grid.groups))
         text = ""
         if self.session.bulk.has(GROUPING):
-            text = "The groups will appear once they are found."
+            text = "Finding the looks…"
         elif pictures and self._shown != Filter():
             text = f"{count:,} of {counted(len(pictures.names), 'picture')}"
         self.count.setText(text)

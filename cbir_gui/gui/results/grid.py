@@ -17,6 +17,7 @@ from cbir_gui.gui.widgets.painting import (
     paint_badge,
     paint_icon,
     paint_ring,
+    paint_tag,
 )
 from cbir_gui.gui.widgets.text import counted
 from cbir_gui.gui.widgets.tile_layout import TileStyle
@@ -92,7 +93,7 @@ class ResultsGrid(TileGrid):
         self._paint_caption(painter, hit, left, right, top)
         _paint_shares(painter, hit.shares, left, right, top + self._metrics.height() + 3)
         if hit.copies:
-            self._paint_copies(painter, len(hit.copies), box)
+            paint_tag(painter, box, counted(len(hit.copies) + 1, "file"), SHADE)
         if index == self.current:
             paint_ring(painter, box, colors.accent)
         if self.pointer and index == self.hovered:
@@ -123,15 +124,6 @@ class ResultsGrid(TileGrid):
         painter.drawText(
             left, baseline, metrics.elidedText(printable(text), elide, right - left - 6)
         )
-
-    def _paint_copies(self, painter: QPainter, copies: int, box: QRectF) -> None:
-        text = counted(copies + 1, "file")
-        width, height = self._metrics.horizontalAdvance(text) + 14, self._metrics.height() + 4
-        pill = QRectF(box.right() - width - 5, box.top() + 5, width, height)
-        fill_with(painter, SHADE)
-        painter.drawRoundedRect(pill, height / 2, height / 2)
-        painter.setPen(ink("white"))
-        painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
 
 
 def _paint_shares(

@@ -11,7 +11,7 @@ from cbir_gui.gui.query import Pick
 from cbir_gui.gui.results.zoom import ZoomView
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.widgets.controls import ARROWS, STRETCH, action, button, column, row
-from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel
+from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, dotted, moment
 from cbir_gui.gui.work.images import Pyramid
 from cbir_gui.gui.work.lanes import Job
 from cbir_gui.images.walk import printable
@@ -48,7 +48,7 @@ class Pane(QWidget):
             return
         facts = (*facts, self.session.classes.get(pick.name or "", ""))
         self.name.setText(pick.title)
-        self._say(facts)
+        self.facts.setText(dotted(*facts))
 
         def load(step: int) -> None:
             side = LONG_SIDES[step]
@@ -58,14 +58,12 @@ class Pane(QWidget):
 
         def loaded(step: int, picture: Pyramid) -> None:
             self.view.sharpen(picture)
-            self._say((*facts, f"{picture.size.width():,.0f} × {picture.size.height():,.0f}"))
+            size = f"{picture.size.width():,.0f} × {picture.size.height():,.0f}"
+            self.facts.setText(dotted(*facts, size, _when(picture.taken)))
             if step == 0 and picture.levels[0].width() < picture.size.width():
                 load(1)
 
         load(0)
-
-    def _say(self, facts: tuple[str, ...]) -> None:
-        self.facts.setText("  ·  ".join(fact for fact in facts if fact))
 
     def _fail(self, error: Exception) -> None:
         self.view.show_picture(None, printable(str(error)))
@@ -162,3 +160,8 @@ class LargeView(QFrame):
         names = [hit.name for hit in self.session.results or []]
         if self.name in names:
             self.show_picture(names[names.index(self.name) + step])
+
+
+def _when(taken: float | None) -> str:
+    """To the second, which is all that tells the frames of a burst apart."""
+    return "" if taken is None else moment(taken).toString("yyyy-MM-dd HH:mm:ss")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFrame
 
 from cbir_gui.gui.widgets.controls import column, row
-from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, counted
+from cbir_gui.gui.widgets.text import ElidedLabel, PlainLabel, counted, dotted
 
 if TYPE_CHECKING:
     from cbir_gui.retrieval.classify import Prediction
@@ -33,5 +33,5 @@ class PredictionCard(QFrame):
         if prediction:
             guesses = (f"{guess.label} {guess.confidence:.0%}" for guess in prediction.runners_up)
             self.predicted.setText(f"{prediction.label} {prediction.confidence:.0%}")
-            self.runners_up.setText("  ·  ".join(guesses))
+            self.runners_up.setText(dotted(*guesses))
             self.cluster.setText(counted(len(prediction.cluster), "picture"))

@@ -75,7 +75,7 @@ class StripGrid(TileGrid):
 
     def paint_tile(self, painter: QPainter, index: int, box: QRectF) -> None:
         hit, highlighted = self.hit_at(index), self.highlighted
-        painter.setOpacity(1.0 if highlighted in (None, hit.name) else 0.45)
+        painter.setOpacity(1.0 if highlighted in (None, hit.name) else 0.6)
         super().paint_tile(painter, index, box)
         if (right := self._judge.is_right(hit)) is not None:
             mark = ("check", RIGHT) if right else ("close", WRONG)

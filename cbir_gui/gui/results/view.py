@@ -5,12 +5,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QSpinBox, QStackedWidget, QWidget
 
 from cbir_gui.gui.flows.searcher import Searcher
+from cbir_gui.gui.results.caveats import caveats
 from cbir_gui.gui.results.grid import ResultsGrid
 from cbir_gui.gui.results.judging import Judge
 from cbir_gui.gui.results.nothing import NoResults
 from cbir_gui.gui.results.prediction import PredictionCard
 from cbir_gui.gui.widgets.controls import IconLabel, action, button, column, row
-from cbir_gui.gui.widgets.text import PlainLabel, counted
+from cbir_gui.gui.widgets.text import PlainLabel, counted, dotted
 
 MOST_HITS = 1000
 #: A search that ends sooner needs no word about it.
@@ -98,23 +99,22 @@ class ResultsView(QStackedWidget):
             self.session.choose_hit(self.grid.hits[self.grid.current])
         self.setCurrentWidget(self._found if results else self.nothing)
         self._slow.stop()
-        if not (results and query):
+        if not (results and answered and query):
             return
+        indexed = self.searcher.indexed_so_far
+        so_far = f"from the {indexed:,} indexed so far" if indexed else ""
         if judge.label is None:
             self.headline.setText(counted(len(results), "result"))
-            self.detail.setText("")
+            self.detail.setText(so_far)
         else:
             right = judge.count_right(results)
             self.headline.setText(f"Precision {right / len(results):.2f}")
-            rest = (
-                ", which has no more"
-                if judge.found_all(results, self.session.labels, query)
-                else ""
-            )
-            self.detail.setText(f"{right} of {len(results)} in {judge.label}{rest}")
+            found_all = judge.found_all(results, self.session.labels, query)
+            rest = ", which has no more" if found_all else ""
+            self.detail.setText(dotted(f"{right} of {len(results)} in {judge.label}{rest}", so_far))
         self.prediction.show_prediction(results.prediction)
-        self.notes.setText(" ".join(results.notes))
-        self.notes.setVisible(bool(results.notes))
+        self.notes.setText(" ".join((*results.notes, *caveats(answered))))
+        self.notes.setVisible(bool(self.notes.text()))
         self._follow_hit()
 
     def _follow_hit(self) -> None:

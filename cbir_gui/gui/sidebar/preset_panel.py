@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton, QWidget
 
 from cbir_gui.features import dinov2_model
 from cbir_gui.gui.flows import neural
@@ -111,7 +111,10 @@ class NeuralOffer(QFrame):
         super().__init__()
         self.setProperty("role", "notice")
         self.text = PlainLabel("", "caption", wrap=True)
-        self.turn_on = button(presets.go_deep, "primary")
+        self.turn_on = QPushButton("Turn on", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.turn_on.setProperty("role", "primary")
+        self.turn_on.setToolTip(presets.go_deep.toolTip())
+        self.turn_on.clicked.connect(presets.accept_neural)
         words = column(PlainLabel("Neural search", "heading"), self.text, spacing=1)
         layout = row(words, self.turn_on, margins=(12, 8, 10, 9))
         layout.setStretch(0, 1)

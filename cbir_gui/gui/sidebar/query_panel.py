@@ -58,7 +58,7 @@ class QueryPanel(QWidget):
         session.query_changed.connect(self._show)
         session.labels_changed.connect(self._show)
         session.thumbnails.arrived.connect(self._show_preview)
-        session.thumbnails.outdated.connect(self._reshape)
+        session.thumbnails.outdated.connect(self._follow_files)
         self._show()
 
     def _show(self) -> None:
@@ -75,8 +75,11 @@ class QueryPanel(QWidget):
             self._pick = pick
             self._load(pick)
 
-    def _reshape(self) -> None:
+    def _follow_files(self) -> None:
+        """A query that could not be loaded gets another try, since its drive may be back."""
         self.view.set_aspect(self.session.thumbnails.aspect)
+        if self.view.picture is None and not self.session.browsing.has(TITLE):
+            self._load(self._pick)
 
     def _load(self, pick: Pick | None) -> None:
         self.session.browsing.stop(TITLE)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from cbir_gui.gui.look.icons import LARGE, action_icon, icon
-from cbir_gui.gui.widgets.text import caption, tooltip
+from cbir_gui.gui.widgets.text import caption, plain, tooltip
 
 #: In ``row`` and ``column``, the place that takes up the slack.
 STRETCH = None
@@ -72,7 +72,7 @@ def button(
     """A button that follows its action, and that Tab reaches."""
     made = QToolButton()
     made.setDefaultAction(source)
-    made.setAccessibleName(source.text().replace("&", "").rstrip("…"))
+    made.setAccessibleName(plain(source.text()).rstrip("…"))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setProperty("role", "flat" if look == "icon" else look)
     if look == "icon":

@@ -83,6 +83,17 @@ def paint_badge(painter: QPainter, x: float, y: float, name: str, fill: str, rad
     paint_icon(painter, x, y, name, "#ffffff", 2 * round(radius * 0.68))
 
 
+def paint_tag(painter: QPainter, box: QRectF, text: str, fill: str) -> None:
+    """A word in the painter's font, white on a pill in the top right corner of a tile."""
+    metrics = painter.fontMetrics()
+    width, height = metrics.horizontalAdvance(text) + 14, metrics.height() + 4
+    pill = QRectF(box.right() - width - 5, box.top() + 5, width, height)
+    fill_with(painter, fill)
+    painter.drawRoundedRect(pill, height / 2, height / 2)
+    painter.setPen(ink("white"))
+    painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
+
+
 def middle(box: QRectF) -> tuple[float, float]:
     return box.x() + box.width() / 2, box.y() + box.height() / 2
 

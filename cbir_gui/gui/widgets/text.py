@@ -1,9 +1,10 @@
 """Text that stays text. Qt reads ``<b>`` as markup and ``&`` as a mnemonic unless told not to."""
 
 import html
+import re
 from typing import Literal
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QDateTime, QLocale, QSize, Qt, QTimeZone
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -47,7 +48,7 @@ class ElidedLabel(PlainLabel):
     """One line for a name of any length. Its middle gives way, and the tooltip has it all."""
 
     def setText(self, text: str) -> None:
-        super().setText(text)
+        super().setText(" ".join(text.splitlines()))
         self.setToolTip(tooltip(text))
 
     def minimumSizeHint(self) -> QSize:
@@ -75,8 +76,27 @@ def caption(text: str) -> str:
     return printable(text).replace("&", "&&").replace("\t", " ")
 
 
+def plain(caption: str) -> str:
+    """What a menu item or a button with this text shows."""
+    return re.sub("&(.)", r"\1", caption)
+
+
+def dotted(*facts: str) -> str:
+    """One line of the facts that there are."""
+    return "  ·  ".join(fact for fact in facts if fact)
+
+
+def file_size(size: int) -> str:
+    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def moment(wall_clock: float) -> QDateTime:
+    """A picture's date, which is counted in seconds as if its clock were in UTC."""
+    return QDateTime.fromSecsSinceEpoch(int(wall_clock), QTimeZone.utc())
 
 
 def duration(seconds: float) -> str:

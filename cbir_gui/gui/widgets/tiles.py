@@ -79,8 +79,7 @@ class TileGrid(QAbstractScrollArea):
         """Lay out sections of ``counts`` tiles. What is not given stays as it was."""
         if counts is not None:
             self._counts = counts
-        style, width = style or self.tiles.style, self.viewport().width() - RING_REACH
-        self.tiles = TileLayout(style, self._counts, width, self.thumbnails.aspect)
+        self.tiles = self.lay_out(style or self.tiles.style, self._counts)
         if self.current is not None and self.current >= self.tiles.count:
             self.current = None
         self.hovered = None
@@ -90,6 +89,10 @@ class TileGrid(QAbstractScrollArea):
         bar.setSingleStep(self.tiles.row_height // 3)
         bar.setEnabled(bar.maximum() > 0)
         self.redraw()
+
+    def lay_out(self, style: TileStyle, counts: Sequence[int]) -> TileLayout:
+        width = self.viewport().width() - RING_REACH
+        return TileLayout(style, counts, width, self.thumbnails.aspect)
 
     def current_name(self) -> str | None:
         return None if self.current is None else self.name_of(self.current)

@@ -22,6 +22,8 @@ class Pyramid:
 
     levels: tuple[QImage, ...]
     size: QSizeF
+    #: As in ``Decoded``.
+    taken: float | None
 
     @classmethod
     def load(cls, source: ImageSource, long_side: int) -> "Pyramid":
@@ -30,7 +32,7 @@ class Pyramid:
         while max(image.size) > SMALLEST_LEVEL:
             image = image.reduce(2)
             levels.append(to_qimage(np.asarray(image)))
-        return cls(tuple(levels), QSizeF(decoded.width, decoded.height))
+        return cls(tuple(levels), QSizeF(decoded.width, decoded.height), decoded.taken)
 
     def level(self, width: float) -> QImage:
         """The smallest that is at least ``width`` device pixels wide, or else the largest."""

@@ -46,7 +46,7 @@ def test_a_folder_without_copies_says_so(qtbot, tab):
 
 def test_groups_are_shown_best_first_and_work_from_the_keyboard(qtbot, found, session, monkeypatch):
     assert shown(found) == ["moss/2.png", "moss/2 again.png", "sea/1.png", "=mirrored.jpg"]
-    assert found.summary.text().startswith("2 groups · 2 spare files")
+    assert found.summary.text().startswith("2 groups  ·  2 spare files")
     assert not found.open.isEnabled()
     qtbot.keyClick(found.grid, Qt.Key.Key_Down)
     assert found.grid.accessibleDescription().startswith("sea/1.png, 128×96")

@@ -1,0 +1,17 @@
+"""Where the results are not what the preset and its sliders would lead one to expect."""
+
+from collections.abc import Iterator
+
+from cbir_gui.gui.flows.searcher import Request
+
+
+def caveats(answered: Request) -> Iterator[str]:
+    served, wanted = answered.preset, answered.awaited or answered.preset
+    if served.name != wanted.name:
+        yield f"This is the ranking of “{served.title}”, until “{wanted.title}” is indexed."
+    elif lacking := [one.title for one in wanted.descriptors if one not in served.descriptors]:
+        yield f"Not yet indexed, so left out: {', '.join(lacking)}."
+    weighted = [part.descriptor for part in served.parts if part.weight]
+    able = [descriptor.title for descriptor in weighted if descriptor.finds_parts]
+    if answered.query.region and 0 < len(able) < len(weighted) and not served.classifier:
+        yield f"Only {' and '.join(able)} can look for a part of a picture."
