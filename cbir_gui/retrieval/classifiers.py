@@ -97,41 +97,23 @@ def _nearest(points: Floats, classes: Indices, tick: Tick) -> Classifier:
 
 
 def _forest(points: Floats, classes: Indices, tick: Tick) -> Classifier:
-    """Breiman's forest, with each leaf cut down to its one vote.
+    """Each tree has one vote."""
+    from cbir_gui.retrieval.forest import Grower
 
-    scikit-learn's own keeps every class's share at every node: 700 MB for 50 classes of 80.
-    """
-    from sklearn.tree import DecisionTreeClassifier
-
-    columns = np.asfortranarray(points)
-
-    def grow(seed: int) -> tuple[Array, ...]:
-        drawn = np.random.default_rng(seed).integers(len(points), size=len(points))
-        grower = DecisionTreeClassifier(max_features="sqrt", random_state=seed)
-        weights = np.bincount(drawn, minlength=len(points)).astype(np.float64)
-        tree = grower.fit(columns, classes, weights, check_input=False).tree_
-        parts = tree.children_left, tree.children_right, tree.feature, tree.value[:, 0].argmax(1)
-        return np.array(parts, np.int32), tree.threshold.astype(np.float32)
-
-    links, limits = zip(*_on_all_cores(grow, TREES, tick), strict=True)
-    roots = np.cumsum([0, *map(len, limits[:-1])])
-    (left, right, feature, vote), threshold = np.hstack(links), np.hstack(limits)
+    trees = _on_all_cores(Grower(points, classes).grow, TREES, tick)
 
     def classify(queries: Floats) -> Array:
-        nodes = np.tile(roots, len(queries))
-        walking = np.arange(len(nodes))
-        while len(walking := walking[left[nodes[walking]] >= 0]):
-            (query, tree), at = np.divmod(walking, TREES), nodes[walking]
-            below = queries[query, feature[at]] <= threshold[at]
-            nodes[walking] = roots[tree] + np.where(below, left[at], right[at])
-        votes = vote[nodes].reshape(len(queries), TREES)
-        return np.array([np.bincount(row, minlength=classes.max() + 1) for row in votes]) / TREES
+        queries = np.ascontiguousarray(queries, np.float32)
+        votes = np.zeros((len(queries), classes.max() + 1), np.intp)
+        for tree in trees:
+            tree.vote(queries, votes)
+        return votes / len(trees)
 
     return classify
 
 
 def _on_all_cores(work: Callable[[int], T], count: int, tick: Tick) -> list[T]:
-    """``work(0)`` to ``work(count - 1)``. scikit-learn releases the GIL while it fits."""
+    """``work(0)`` to ``work(count - 1)``, which release the GIL while they fit."""
     pool = ThreadPoolExecutor(min(usable_cores(), 8))
     try:
         results = []
@@ -148,6 +130,7 @@ def _linear(planes: Array, points: Floats) -> Array:
 
 
 def _softmax(scores: Array) -> Array:
-    powers: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
-    powers /= powers.sum(axis=1, keepdims=True)
-    return powers
+    from scipy.special import softmax
+
+    shares: Array = softmax(scores, axis=1)
+    return shares
