@@ -1,5 +1,6 @@
 """Commands about what the application keeps: presets, indexes, the model and imported vectors."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -25,7 +26,8 @@ def presets(
     from cbir_gui.store.vectors import imported_descriptors
 
     if name is not None:
-        print(load_preset(name).to_toml(), end="")
+        # A preset file is UTF-8, whatever the encoding of the console.
+        sys.stdout.buffer.write(load_preset(name).to_toml().encode(errors="replace"))
         return
     rows = [(preset.name, preset.description) for preset in list_presets()]
     output.print_rows(("Preset", ""), rows, left=(0, 1))

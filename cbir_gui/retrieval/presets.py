@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from cbir_gui.errors import CbirError, UsageError
 from cbir_gui.features import registry
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.locations import RESOURCES, data_home
+from cbir_gui.store.drafts import replacing
 from cbir_gui.store.vectors import imported_descriptors
 
 BUILT_IN = ("default", "deep", "spectral", "classify")
@@ -144,15 +146,9 @@ def save_preset(preset: Preset, file: Path | None = None) -> Path:
     try:
         if file is None:
             _check_name(preset.name)
-            _folder().mkdir(parents=True, exist_ok=True)
             file = _folder() / f"{preset.name}.toml"
-        # The old preset must outlive a write that fails halfway.
-        draft = file.with_name(f".{file.name}.{os.getpid()}")
-        try:
-            draft.write_text(preset.to_toml(), encoding="utf-8")
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(file) as stream:
+            stream.write(preset.to_toml().encode(errors="replace"))
     except OSError as error:
         raise CbirError(f"The preset could not be saved as {file}: {error.strerror}.") from error
     return file
@@ -205,9 +201,12 @@ def parse_preset(text: str, name: str) -> Preset:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"It is not valid TOML. {error}.") from error
+        # Quoting the line shows what the eye misses, such as a no-break space.
+        at = re.search(r"at line (\d+)", str(error))
+        line = ": " + repr(text.split("\n")[int(at[1]) - 1][:80]) if at else ""
+        raise UsageError(f"It is not valid TOML. {error}{line}.") from error
     if (version := document.pop("format", FORMAT)) != FORMAT:
-        raise UsageError(f"It has format {version!r}, and this version reads format {FORMAT}.")
+        raise UsageError(f"It has format = {version!r}, and this version reads format = {FORMAT}.")
     tables = document.pop("descriptors", None)
     for key, value in document.items():
         if key not in _SETTINGS:

@@ -1,6 +1,5 @@
 """Imported vectors on disk. They cannot be rebuilt, so they are kept apart from every index."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from cbir_gui.errors import CbirError
 from cbir_gui.locations import data_home
 from cbir_gui.store.columns import Stamp
 from cbir_gui.store.digests import Digests
+from cbir_gui.store.drafts import replacing
 
 FORMAT_VERSION = 1
 # Windows reserves file names such as "aux.npz".
@@ -76,18 +76,9 @@ def open_archive(file: Path) -> Iterator[Mapping[str, Array]]:
 
 
 def write_archive(file: Path, arrays: Mapping[str, Array]) -> None:
-    """Replace an .npz file in one step, so that a failure leaves the old one."""
-    draft = file.with_name(f".{os.urandom(8).hex()}.part")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with open(draft, "wb") as stream:
-                np.savez(stream, allow_pickle=False, **arrays)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(file) as stream:
+            np.savez(stream, allow_pickle=False, **arrays)
     except OSError as error:
         raise CbirError(f"{file} cannot be written: {error.strerror}.") from error
 

@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+import tomllib
 
 import pytest
 
@@ -80,3 +84,15 @@ def test_reproduce_prints_three_columns(tmp_path, capsys):
     header = lines[lines.index("Table 4. Score-level fusion") + 1]
     assert " ".join(header.split()) == "Method Top Published As written With our departures"
     assert any("The published column is for WANG" in line for line in lines)
+
+
+def test_a_printed_preset_is_utf_8_on_any_console(tmp_path):
+    (file := tmp_path / "mine.toml").write_text('title = "Café"\ndescriptors.hog = 1', "utf-8")
+    script = "from cbir_gui.cli.main import main; main()"
+
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, "presets", file],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+
+    assert tomllib.loads(printed.decode("utf-8"))["title"] == "Café"

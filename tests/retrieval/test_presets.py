@@ -44,9 +44,9 @@ def test_format_1_is_read_however_an_editor_saved_it(tmp_path, start, newline):
     ("content", "message"),
     [
         (FORMAT_1.encode("utf-16"), "Save it as UTF-8"),
-        (b"format = 2", "has format 2"),
+        (b"format = 2", "has format = 2"),
         (b"", "at least one table"),
-        (b"[descriptors]\nhog = 0,5", "not valid TOML.*line 2"),
+        (b"[descriptors]\nhog = 0,5", "not valid TOML.*line 2.*hog = 0,5"),
         (b"[descriptors]\nhog = -1", "0 or more"),
         (b"[descriptors]\nhog = nan", "0 or more"),
         (b"[descriptors]\nhog = '1'", "must be a number"),
