@@ -99,11 +99,12 @@ def reproduce(
     json: options.Json = False,
 ) -> None:
     """Make a paper's tables and figures: published, as written, and with our departures."""
-    from cbir_gui.evaluation.reproduce import check_paper
+    from cbir_gui.evaluation.reproduce import check_paper, forecast
 
     check_paper(paper)
     _check_report_folder(report)
     collection = _open(folder, jobs, no_update)
+    output.say(forecast(paper, len(collection)))
     with output.progress() as progress:
         result = collection.reproduce(paper, labels=labels, progress=progress)
     document = result.document

@@ -37,14 +37,15 @@ def classify(
     no_update: options.NoUpdate = False,
     json: options.Json = False,
 ) -> None:
-    """Measure classify-then-cluster on a labelled folder, by cross-validation."""
+    """Measure classify-then-cluster on a labeled folder, by cross-validation."""
     from cbir_gui.retrieval.classify import classifier_of
 
     chosen = options.chosen_preset(preset, weights)
     classifier = classifier_of(chosen, classifier)
     if holdout and folds != 5:
         raise UsageError("--holdout makes its own splits, so it cannot be used with --folds.")
-    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update)
+    # Descriptors are computed later, once there are labels to learn from.
+    collection = options.open_collection(folder, [], jobs, no_update)
     output.say(*collection.labels(labels).notes)
     with output.progress() as progress:
         result = collection.classify(

@@ -96,7 +96,7 @@ def cross_validate(
     holdout: bool = False,
     progress: OnProgress = unwatched,
 ) -> Classification:
-    """Test every labelled image once. ``holdout`` repeats the paper's split instead of folds."""
+    """Test every labeled image once. ``holdout`` repeats the paper's split instead of folds."""
     name = classifier_of(preset, classifier)
     trials = _Trials(snapshot, preset, labels, folds, holdout)
     return trials.run({TOGETHER: preset.weights}, [name], progress)[TOGETHER][name]
@@ -110,12 +110,13 @@ def classifier_table(
     classifiers: Sequence[str] = PAPER_CLASSIFIERS,
     folds: int = FOLDS,
     holdout: bool = False,
+    alone: bool = True,
     progress: OnProgress = unwatched,
 ) -> ClassifierTable:
-    """Each descriptor alone, and all together, against each classifier: the paper's Tables 1–4."""
+    """Each descriptor ``alone``, and all together, by each classifier: the paper's Tables 1–4."""
     names = [classifier_of(preset, name) for name in classifiers]
     trials = _Trials(snapshot, preset, labels, folds, holdout)
-    rows = {name: {name: 1.0} for name in preset.weights} | {TOGETHER: preset.weights}
+    rows = {name: {name: 1.0} for name in preset.weights if alone} | {TOGETHER: preset.weights}
     return ClassifierTable(trials.run(rows, names, progress), trials.protocol)
 
 
@@ -130,9 +131,9 @@ class _Trials:
         size = len(self._set.images)
         self._count = min(HOLDOUT_SPLITS if holdout else folds, size)
         self._folds = self._set.folds(self._count)
-        images = f"{size:,} different labelled images"
+        images = f"{size:,} different labeled images"
         if size < self._set.available:
-            images = f"a sample of {size:,} of {self._set.available:,} different labelled images"
+            images = f"a sample of {size:,} of {self._set.available:,} different labeled images"
         tested = round(size / self._count)
         split = f"{self._count} splits into {size - tested:,} to train and {tested:,} to test"
         kind = f"{split}, of" if holdout else f"{self._count}-fold cross-validation on"

@@ -1,13 +1,14 @@
 """Write a result as a folder: an HTML report, tables, plots, TREC files and presets."""
 
 import json
-import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from cbir_gui.errors import UsageError
 from cbir_gui.evaluation import trec
-from cbir_gui.evaluation.evaluate import Report, distinct
+from cbir_gui.evaluation.evaluate import Report
+from cbir_gui.evaluation.file_names import run_stems, title_stems
 from cbir_gui.evaluation.latex import latex_table
 from cbir_gui.evaluation.outline import report_document
 from cbir_gui.evaluation.plots.plot import Plot
@@ -17,7 +18,7 @@ from cbir_gui.evaluation.reproduction import Reproduction
 from cbir_gui.evaluation.scores import CUTOFFS
 from cbir_gui.evaluation.sections import Document
 from cbir_gui.evaluation.spreadsheet import write_csv
-from cbir_gui.evaluation.table import exact
+from cbir_gui.evaluation.table import Table, exact
 from cbir_gui.evaluation.tables import PRECISIONS, RECALLS
 from cbir_gui.evaluation.web_page import web_page
 from cbir_gui.images.walk import printable
@@ -26,7 +27,6 @@ from cbir_gui.retrieval.presets import Preset
 from cbir_gui.retrieval.ranking import Ranker
 
 PAGE = "report.html"
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def write_report(
@@ -45,13 +45,18 @@ def write_plot(plot: Plot, file: Path) -> Path:
     return file
 
 
-def file_stems(names: Sequence[str]) -> list[str]:
-    """The names, made distinct and fit for any file system."""
-    stems = [
-        re.sub(r"[^\w.-]+", "-", name).encode()[:100].decode(errors="ignore") for name in names
-    ]
-    stems = [stem.strip(".-") or "unnamed" for stem in stems]
-    return distinct([f"_{stem}" if _WINDOWS_DEVICE.match(stem) else stem for stem in stems])
+def write_table(table: Table, document: Document, file: Path) -> Path:
+    """Write one table of a document as LaTeX or CSV, by the file's extension."""
+    match file.suffix.lower():
+        case ".tex":
+            conditions = f"{document.protocol}. Labels: {document.labels}"
+            latex = latex_table(table, conditions, *title_stems([file.stem]))
+            file.write_text(latex, encoding="utf-8")
+        case ".csv":
+            write_csv(file, table.header, (list(map(exact, row)) for row in table.rows))
+        case _:
+            raise UsageError("The name of a table's file must end in .tex or .csv.")
+    return file
 
 
 def _write(result: Report | Reproduction, folder: Path, progress: OnProgress) -> None:
@@ -80,18 +85,16 @@ def _write(result: Report | Reproduction, folder: Path, progress: OnProgress) ->
 def _write_tables(document: Document, folder: Path) -> None:
     folder.mkdir()
     tables = document.tables
-    for table, stem in zip(tables, file_stems([t.title.lower() for t in tables]), strict=True):
-        rows = (list(map(exact, row)) for row in table.rows)
-        write_csv(folder / f"{stem}.csv", table.header, rows)
-        latex = latex_table(table, f"{document.protocol}. Labels: {document.labels}")
-        (folder / f"{stem}.tex").write_text(latex, encoding="utf-8")
+    for table, stem in zip(tables, title_stems([t.title for t in tables]), strict=True):
+        for suffix in ".csv", ".tex":
+            write_table(table, document, folder / f"{stem}{suffix}")
 
 
 def _write_plots(plots: Sequence[Plot], folder: Path, progress: OnProgress) -> dict[Plot, bytes]:
     """Write each plot as PDF, and return each as SVG for the page."""
     folder.mkdir()
     drawings: dict[Plot, bytes] = {}
-    for plot, stem in zip(plots, file_stems([plot.title.lower() for plot in plots]), strict=True):
+    for plot, stem in zip(plots, title_stems([plot.title for plot in plots]), strict=True):
         progress(Progress("Drawing plots", len(drawings), len(plots)))
         pdf, drawings[plot] = plot_files(plot, "pdf", "svg")
         (folder / f"{stem}.pdf").write_bytes(pdf)
@@ -104,7 +107,7 @@ def _write_runs(report: Report, folder: Path, depth: int, progress: OnProgress) 
     trec.write_qrels(folder / "labels.qrels", trial, progress)
     # Whole rankings are not kept, as they grow with the square of the collection.
     ranker = Ranker(trial.snapshot)
-    for run, stem in zip(report.runs, file_stems([run.name for run in report.runs]), strict=True):
+    for run, stem in zip(report.runs, run_stems([run.name for run in report.runs]), strict=True):
         rankings = (
             (hits[hits >= 0] for hits in run.scores.first_hits)
             if depth <= CUTOFFS[-1]
@@ -141,7 +144,7 @@ def _write_query_scores(report: Report, file: Path) -> None:
 
 
 def _write_presets(presets: Sequence[Preset], folder: Path) -> dict[str, str]:
-    for preset, stem in zip(presets, file_stems([p.name for p in presets]), strict=True):
+    for preset, stem in zip(presets, run_stems([p.name for p in presets]), strict=True):
         (folder / f"{stem}.toml").write_text(printable(preset.to_toml()), encoding="utf-8")
     return {"NAME.toml": "The preset of each run, which --preset accepts."}
 
@@ -149,7 +152,8 @@ def _write_presets(presets: Sequence[Preset], folder: Path) -> dict[str, str]:
 def _command(report: Report) -> str:
     trial = report.trial
     words = ["cbir evaluate FOLDER"]
-    words += [f"--preset {stem}.toml" for stem in file_stems([run.name for run in report.runs])]
+    for stem in run_stems([run.name for run in report.runs]):
+        words += ["--preset", shlex.quote(f"{stem}.toml")]
     if trial.separate:
         words.append("--queries QUERY_FOLDER")
     if trial.protocol.count_query:

@@ -23,6 +23,7 @@ _ESCAPES = str.maketrans(
         "[": "{[}",
         "]": "{]}",
         "*": "{*}",
+        '"': r"\texttt{\char34}",
         "−": "$-$",
         "σ": r"$\sigma$",
         "\ufffd": "?",
@@ -31,12 +32,16 @@ _ESCAPES = str.maketrans(
 )
 
 
-def latex_table(table: Table, protocol: str) -> str:
-    """``protocol`` joins the caption, so that the table says how it was measured."""
+def latex_table(table: Table, protocol: str, label: str) -> str:
+    """``protocol`` joins the caption, so that the table says how it was measured.
+
+    The list of tables gets the title alone.
+    """
     columns = _columns(table)
     # LaTeX numbers tables itself, so a paper's number would be a second one.
     title = re.sub(r"^Table \d+\. ", "", table.title)
-    caption = rf"\caption{{{_escaped(f'{title}. {protocol}. {table.note}'.strip())}}}"
+    whole = _escaped(f"{title}. {protocol}. {table.note}".strip())
+    caption = rf"\caption[{_escaped(title)}]{{{whole}}}\label{{tab:{label}}}"
     head = [r"\toprule", _line(table.header), r"\midrule"]
     body = []
     for number, group in enumerate(table.groups):

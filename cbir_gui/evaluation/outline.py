@@ -11,7 +11,12 @@ PLOTTED_CLASSES = 10
 
 def report_document(report: Report) -> Document:
     sections = [
-        single("Precision", tables.summary_table(report), figures.precision_plot(report)),
+        single(
+            "Precision",
+            tables.summary_table(report),
+            figures.precision_plot(report),
+            tables.settings_table(report),
+        ),
         single("Recall", tables.recall_table(report), figures.precision_recall_plot(report)),
         _classes(report),
         _along_classes(report),

@@ -11,7 +11,6 @@ from cbir_gui.evaluation.classification import (
     TOGETHER,
     ClassifierTable,
     classifier_table,
-    cross_validate,
 )
 from cbir_gui.evaluation.plots.pictures import PanelsPlot
 from cbir_gui.evaluation.reproduction import (
@@ -34,6 +33,7 @@ from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.retrieval.classifiers import TITLES
 from cbir_gui.retrieval.examples import load_picture
 from cbir_gui.retrieval.presets import Preset, load_preset
+from cbir_gui.retrieval.training import MOST_IMAGES
 from cbir_gui.store.snapshot import Snapshot
 
 #: As written, and with our departures.
@@ -44,6 +44,12 @@ def presets() -> list[Preset]:
     """The pipeline as written, and then with our departures."""
     ours = load_preset("classify")
     return [as_written(ours, text.AS_WRITTEN), ours]
+
+
+def seconds(images: int, cores: int) -> float:
+    """Principal components on one core, and training on all. It is slower with more classes."""
+    thousands = min(images, MOST_IMAGES) / 1000
+    return 0.01 * images / cores + 30 * thousands + 100 * thousands**1.7 / cores
 
 
 def reproduce(
@@ -61,7 +67,11 @@ def reproduce(
     for variant, preset in zip((AS_WRITTEN, OURS), presets(), strict=True):
         staged = _staged(progress, f"Five folds, {variant.lower()}")
         folds.append(classifier_table(snapshot, preset, labels, progress=staged))
-        splits.append(_by_splits(snapshot, preset, labels, variant, progress))
+        # The paper's own split trains twenty times, so only all five together are tested.
+        staged = _staged(progress, f"Repeated splits, {variant.lower()}")
+        splits.append(
+            classifier_table(snapshot, preset, labels, holdout=True, alone=False, progress=staged)
+        )
     sections = [
         single(f"Table {number}", _alone_table(number, each, folds if each is dataset else ()))
         for number, each in enumerate(text.DATASETS, 1)
@@ -99,19 +109,6 @@ def _comparability(dataset: text.Dataset, labels: Labels) -> list[str]:
 
 def _staged(progress: OnProgress, stage: str) -> OnProgress:
     return lambda step: progress(Progress(stage, step.done, step.total))
-
-
-def _by_splits(
-    snapshot: Snapshot, preset: Preset, labels: Labels, variant: str, progress: OnProgress
-) -> ClassifierTable:
-    """By the paper's own split. It trains twenty times, so only all five together are tested."""
-    results = {}
-    for name in PAPER_CLASSIFIERS:
-        staged = _staged(progress, f"{TITLES[name]} on repeated splits, {variant.lower()}")
-        results[name] = cross_validate(
-            snapshot, preset, labels, name, holdout=True, progress=staged
-        )
-    return ClassifierTable({TOGETHER: results}, results[name].protocol)
 
 
 def _alone_table(number: int, dataset: text.Dataset, tables: Measured) -> Table:

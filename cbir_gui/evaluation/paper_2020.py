@@ -46,6 +46,11 @@ def presets() -> list[Preset]:
     return [variant for preset in ours for variant in (as_written(preset, text.AS_WRITTEN), preset)]
 
 
+def seconds(images: int, cores: int) -> float:
+    """Dense clustering on all cores, and then each image against each on one."""
+    return 0.12 * images / cores + 2e-5 * images**2
+
+
 def reproduce(
     snapshot: Snapshot, labels: Labels, folder: Path, progress: OnProgress
 ) -> Reproduction:

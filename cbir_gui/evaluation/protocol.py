@@ -99,7 +99,7 @@ def plan_trial(
 
     ``askable`` marks the images that have the rows to be a query; by default all do.
     """
-    _require_labels(labels, "The collection")
+    labels.require("The collection")
     source = snapshot if queries is None else queries.snapshot
     classes = labels.classes if queries is None else _matched_classes(queries.labels, labels)
     images = natural_order(source.names)
@@ -155,17 +155,9 @@ def plan_trial(
     )
 
 
-def _require_labels(labels: Labels, subject: str) -> None:
-    if not (labels.classes >= 0).any():
-        raise CbirError(
-            f"{subject} has no class labels. Put each class in a subfolder, number the files, "
-            "start their names with the class, or give a CSV file of names and classes."
-        )
-
-
 def _matched_classes(theirs: Labels, ours: Labels) -> Indices:
     """Each query's class as the collection numbers it, or -1."""
-    _require_labels(theirs, "The query folder")
+    theirs.require("The query folder")
     exact = {name: label for label, name in enumerate(ours.names)}
     folded = {name.casefold(): label for name, label in exact.items()}
     matches = [exact.get(name, folded.get(name.casefold(), -1)) for name in theirs.names]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cbir_gui.errors import CbirError
 from cbir_gui.images.walk import printable
+from cbir_gui.store.indexes import has_entries
 
 #: The size and time of each file that the last report wrote. Only such files are replaced.
 MANIFEST = ".cbir-report.json"
@@ -30,6 +31,11 @@ def publish(folder: Path, write: Callable[[Path], None]) -> Path:
     except OSError as error:
         reason = "it is a file" if folder.is_file() else error.strerror
         raise CbirError(f"Cannot write a report in {printable(str(folder))}: {reason}.") from error
+
+
+def own_folder(chosen: Path, name: str) -> Path:
+    """Where a report does not litter: a subfolder, if ``chosen`` is already in other use."""
+    return chosen / name if has_entries(chosen) and not lexists(chosen / MANIFEST) else chosen
 
 
 def _move(staging: Path, folder: Path) -> Path:

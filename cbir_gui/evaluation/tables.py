@@ -27,6 +27,20 @@ def summary_table(report: Report) -> Table:
     )
 
 
+def settings_table(report: Report) -> Table:
+    """What each run was, which its name does not tell once weights are changed."""
+    rows = [
+        (
+            run.name,
+            ", ".join(f"{name} {weight:g}" for name, weight in run.preset.weights.items()),
+            run.preset.normalization,
+            "yes" if run.preset.rerank else "no",
+        )
+        for run in report.runs
+    ]
+    return Table("Settings", ("Run", "Descriptors and weights", "Normalized by", "Re-ranked"), rows)
+
+
 def recall_table(report: Report) -> Table:
     columns = [mark_best([run.recall[k] for run in report.runs]) for k in CUTOFFS]
     return Table(

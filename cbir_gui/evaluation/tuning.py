@@ -57,7 +57,7 @@ def tune(
     trial = plan_trial(snapshot, labels, Protocol(sample=QUERIES))
     if len(trial) < 2 * folds or len(trial.by_class()) < 2:
         raise CbirError(
-            f"Tuning in {folds} folds needs at least two classes and {2 * folds} labelled images."
+            f"Tuning in {folds} folds needs at least two classes and {2 * folds} labeled images."
         )
     ranker = Ranker(snapshot)
     start = replace(preset, classifier=None)

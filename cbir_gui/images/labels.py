@@ -33,6 +33,14 @@ class Labels:
     classes: NDArray[np.int32]
     notes: tuple[str, ...] = ()
 
+    def require(self, subject: str) -> None:
+        """Refuse to go on without any. ``subject`` is what needs them."""
+        if not (self.classes >= 0).any():
+            raise CbirError(
+                f"{subject} needs labels. Put each class in a subfolder, or choose another "
+                "source of labels: numbered files, name prefixes or a CSV file."
+            )
+
 
 def read_labels(folder: Path, names: Sequence[str], source: str = "auto") -> Labels:
     """The labels of the images ``names`` in ``folder``.

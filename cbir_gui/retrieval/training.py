@@ -1,4 +1,4 @@
-"""The labelled images that classifiers learn from, their folds, and their feature vectors."""
+"""The labeled images that classifiers learn from, their folds, and their feature vectors."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ def is_as_written(preset: Preset) -> bool:
 
 
 class TrainingSet:
-    """The labelled images that have every descriptor, with exact copies counted once.
+    """The labeled images that have every descriptor, with exact copies counted once.
 
     They are in the order of their content hashes, which is a fixed shuffle.
     """
@@ -45,7 +45,7 @@ class TrainingSet:
         images = images[np.lexsort((labels.classes[images], snapshot.digests[images]))]
         images = images[np.unique(snapshot.digests[images], return_index=True)[1]]
         _require_classes(labels, images)
-        #: How many different labelled pictures there are, before any sampling.
+        #: How many different labeled pictures there are, before any sampling.
         self.available = len(images)
         turns = _turns(labels.classes[images])
         self.images: Indices = images[np.sort(np.argsort(turns, kind="stable")[:MOST_IMAGES])]
@@ -118,11 +118,7 @@ def _turns(classes: Array) -> Indices:
 
 
 def _require_classes(labels: Labels, images: Indices) -> None:
-    if not (labels.classes >= 0).any():
-        raise CbirError(
-            "Classifying needs class labels. Put each class in a subfolder, number the files, "
-            "start their names with the class, or give a CSV file of names and classes."
-        )
+    labels.require("Classifying")
     sizes = np.bincount(labels.classes[images])
     if (enough := int((sizes >= 2).sum())) < 2:
         raise CbirError(

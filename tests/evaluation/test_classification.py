@@ -37,7 +37,7 @@ def test_clear_classes_are_all_found(problem):
     assert (result.classifier, result.accuracy, result.precision) == ("svm", 1, 1)
     assert result.confusion.tolist() == (10 * np.eye(4)).tolist()
     assert result.cluster_size == 8
-    assert result.protocol.startswith("5-fold cross-validation on 40 different labelled images")
+    assert result.protocol.startswith("5-fold cross-validation on 40 different labeled images")
 
 
 def test_shuffled_labels_give_chance_and_the_predictions_of_a_search(problem):
@@ -52,7 +52,7 @@ def test_shuffled_labels_give_chance_and_the_predictions_of_a_search(problem):
     assert result.confusion.tolist() == confusion.tolist()
 
 
-def test_unlabelled_images_are_neither_trained_on_nor_tested(problem):
+def test_unlabeled_images_are_neither_trained_on_nor_tested(problem):
     snapshot, preset, labels = problem
     labels = replace(labels, classes=np.where(labels.classes == 1, -1, labels.classes))
     result = cross_validate(snapshot, preset, labels, "knn", holdout=True)

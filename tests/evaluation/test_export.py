@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from cbir_gui.errors import CbirError
-from cbir_gui.evaluation.export import file_stems, write_report
+from cbir_gui.evaluation.export import write_report
+from cbir_gui.evaluation.file_names import run_stems, title_stems
 from cbir_gui.evaluation.latex import latex_table
 from cbir_gui.evaluation.outline import report_document
 from cbir_gui.evaluation.report_folder import publish
@@ -61,17 +62,19 @@ def test_a_whole_report_keeps_text_as_text_and_repeats(tmp_path):
     assert len(read_csv(folder / "queries.csv")) == 1 + 2 * 18
     assert json.loads((folder / "results.json").read_text()) == report.to_json()
 
-    assert {file.name for file in folder.glob("*.run")} == {"sharp.run", "b-x.run"}
-    again = collection.evaluate(folder / "b-x.toml").runs[0]
+    assert {file.name for file in folder.glob("*.run")} == {"sharp.run", "b-$x$.run"}
+    again = collection.evaluate(folder / "b-$x$.toml").runs[0]
     assert (again.precision, again.map) == (report.runs[1].precision, report.runs[1].map)
 
 
 def test_file_names_are_safe_and_distinct():
     names = ["default", "Default", "a/b", "a:b", "..", "NUL", "x" * 300, "日本"]
 
-    assert file_stems(names) == [
+    assert run_stems(names) == [
         "default", "Default-2", "a-b", "a-b-2", "unnamed", "_NUL", "x" * 100, "日本",
     ]  # fmt: skip
+    assert run_stems(["my mix (2)", "a+b.1"]) == ["my mix (2)", "a+b.1"]
+    assert title_stems(["Table 4. P@10 of a_b, %"]) == ["table-4-p-10-of-a-b"]
 
 
 def test_csv_disarms_formulas_and_leaves_numbers(tmp_path):
@@ -88,9 +91,9 @@ def test_csv_disarms_formulas_and_leaves_numbers(tmp_path):
 def test_latex_escapes_text_and_marks_the_best():
     rows = list(zip(AWKWARD, mark_best([0.1, 0.2, 0.3, 0.4, 0.5, 0.6]), strict=True))
 
-    lines = latex_table(Table("50% & up", ("Class", "P@10"), rows), "Protocol").splitlines()
+    lines = latex_table(Table("50% & up", ("Class", "P@10"), rows), "Protocol", "up").splitlines()
 
-    assert r"\caption{50\% \& up. Protocol.}" in lines
+    assert r"\caption[50\% \& up]{50\% \& up. Protocol.}\label{tab:up}" in lines
     assert lines[lines.index(r"\midrule") + 1 : lines.index(r"\bottomrule")] == [
         r"=1+1 & 0.100 \\",
         r"\textless{}b\textgreater{} & 0.200 \\",

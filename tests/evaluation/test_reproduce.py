@@ -10,7 +10,7 @@ from cbir_gui.evaluation import classification, paper_2019_text, paper_2020_text
 from cbir_gui.evaluation.export import write_report
 from cbir_gui.evaluation.plots.plot import Theme
 from cbir_gui.evaluation.plots.render import plot_pixels
-from cbir_gui.evaluation.reproduce import descriptors_for
+from cbir_gui.evaluation.reproduce import descriptors_for, forecast
 from cbir_gui.evaluation.reproduction import COLUMNS, NOT_WANG, is_wang
 from cbir_gui.images.labels import read_labels
 from cbir_gui.retrieval import classifiers
@@ -89,6 +89,14 @@ def test_only_the_whole_of_wang_is_wang(tmp_path):
     assert is_wang(labels := read_labels(tmp_path, names))
     assert set(labels.names) == set(paper_2020_text.CLASSES)
     assert not is_wang(read_labels(tmp_path, names[:-1]))
+
+
+@pytest.mark.parametrize("paper", ["2020", "2019"])
+def test_the_forecast_grows_with_the_collection(paper, monkeypatch):
+    monkeypatch.setattr("cbir_gui.evaluation.reproduce.usable_cores", lambda: 1)
+
+    for images, unit in (20, "a minute"), (2_000, "minutes"), (1_000_000, "hours"):
+        assert unit in forecast(paper, images)
 
 
 def test_an_unknown_paper_is_refused(collection):

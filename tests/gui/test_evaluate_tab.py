@@ -71,10 +71,10 @@ def test_it_shows_what_the_library_measures(qtbot, view, session, settle):
     view.evaluate.trigger()
     settle()
 
-    presets = [sliders, "lbp-gray", "default"]
+    presets = ["lbp-gray", "default", sliders]
     expected = summary_table(session.collection.evaluate(presets, protocol=Protocol(True))).texts
     rows = shown(view.view.views[0])
-    assert [row[0] for row in rows] == ["sliders", "lbp-gray", "default"]
+    assert [row[0] for row in rows] == ["lbp-gray", "default", "sliders"]
     assert [row[1:] for row in rows] == [row[1:] for row in expected]
     assert view.view.protocol.text().startswith("Query counted")
     assert "subfolders" in view.view.protocol.text()
@@ -169,7 +169,7 @@ def test_stop_keeps_the_result_before(view, session, settle):
     assert view.evaluate.isEnabled()
 
 
-def test_export_and_save_plot(view, settle, tmp_path, answer):
+def test_export_and_save_a_plot_and_a_table(view, settle, tmp_path, answer):
     assert not view.export.isEnabled()
     view.evaluate.trigger()
     settle()
@@ -178,10 +178,29 @@ def test_export_and_save_plot(view, settle, tmp_path, answer):
     view.export.trigger()
     answer(tmp_path / "plot.pdf")
     view.save_plot.trigger()
+    answer(tmp_path / "precision.tex")
+    view.save_table.trigger()
     settle()
 
     assert {"report.html", "default.run"} <= {file.name for file in (tmp_path / "out").iterdir()}
     assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")
+    exported = (tmp_path / "out/tables/precision.tex").read_bytes()
+    assert (tmp_path / "precision.tex").read_bytes() == exported
+
+
+def test_a_report_does_not_litter_a_folder_in_use(view, session, settle, tmp_path, answer):
+    (thesis := tmp_path / "thesis").mkdir()
+    (thesis / "main.tex").touch()
+    view.evaluate.trigger()
+    settle()
+
+    answer(thesis)
+    view.export.trigger()
+    settle()
+
+    own = f"retrieval-on-{session.collection.folder.name}"
+    assert {file.name for file in thesis.iterdir()} == {"main.tex", own}
+    assert (thesis / own / "report.html").exists()
 
 
 def test_reproduce_fits_a_narrow_tab_and_names_its_controls(view, session, settle):

@@ -113,7 +113,7 @@ def test_a_query_with_a_missing_vector_is_classified_by_the_rest(folder):
 
 def test_too_few_labels_say_what_is_needed(folder):
     snapshot, labels = indexed(folder)
-    with pytest.raises(CbirError, match="needs class labels"):
+    with pytest.raises(CbirError, match="needs labels"):
         ClassFinder(snapshot, PRESET, replace(labels, classes=np.full(18, -1)))
     with pytest.raises(CbirError, match=r"at least 2 classes with at least 2 .* there is 1"):
         ClassFinder(snapshot, PRESET, replace(labels, classes=np.array([0] * 16 + [1, 2])))

@@ -105,8 +105,11 @@ def draw_panel(axes: "Axes", panel: Panel, theme: Theme) -> None:
             if panel.labels:
                 places = (np.arange(len(panel.labels)) + 0.5) * len(x) / len(panel.labels) - 0.5
                 axes.set_xticks(places, panel.labels)
+            else:
+                axes.locator_params(axis="x", integer=True)
             axes.set(xlabel=panel.x_label, ylabel=panel.y_label, xmargin=0.01)
         case CurvePanel():
             marked = [] if panel.marked is None else [panel.marked]
             axes.plot(panel.x, panel.y, color=theme.accent, marker="o", markevery=marked)
+            axes.locator_params(axis="x", integer=panel.x.dtype.kind in "iu")
             axes.set(xlabel=panel.x_label, ylabel=panel.y_label)

@@ -103,7 +103,7 @@ class RunChooser(SummaryBox):
             elif kind == "preset" and name in saved:
                 chosen.append(saved[name])
             elif kind == "descriptor" and name in descriptors:
-                chosen.append(replace(sliders.only(name), name=name))
+                chosen.append(sliders.only(name))
         return chosen
 
     def showPopup(self) -> None:
@@ -145,6 +145,8 @@ class RunChooser(SummaryBox):
         self._ticked = [key for key in self._ticked if key != (kind, name)]
         if item.checkState() == Qt.CheckState.Checked:
             self._ticked.append((kind, name))
+        # The sliders are what is being tried out, so anything else makes a better baseline.
+        self._ticked.sort(key=lambda key: key == SLIDERS)
         self._sum_up()
 
     def _sum_up(self) -> None:

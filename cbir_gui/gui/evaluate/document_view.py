@@ -71,11 +71,12 @@ class DocumentView(QWidget):
         self.protocol.setText(f"{document.protocol}. Labels: {document.labels}.")
         self._show_section()
 
-    def save_first_plot(self) -> None:
-        if plots := [view.plot for view in self.views if isinstance(view, PlotView)]:
-            self.save_wanted.emit(plots[0])
+    def save_first(self, kind: type[Plot | Table]) -> None:
+        items = self._pages()[self.pages.currentIndex()].items
+        if found := [item for item in items if isinstance(item, kind)]:
+            self.save_wanted.emit(found[0])
         else:
-            self._session.notify("This page has no plot to save.")
+            self._session.notify(f"This page has no {kind.__name__.lower()} to save.")
 
     def _restyle(self) -> None:
         self.sections.setStyleSheet(PILLS.format(theme().colors))
@@ -107,10 +108,8 @@ class DocumentView(QWidget):
         layout = column(spacing=6, margins=(12, 4, 4, 8))
         for item, view in zip(items, self.views, strict=True):
             view.chosen.connect(self.chosen)
-            heading = row(PlainLabel(item.title, "heading", wrap=True))
-            if isinstance(item, Plot):
-                heading.addWidget(self._save_button(item))
-            layout.addLayout(heading)
+            title = PlainLabel(item.title, "heading", wrap=True)
+            layout.addLayout(row(title, self._save_button(item)))
             layout.addWidget(view)
             if item.note:
                 layout.addWidget(PlainLabel(item.note, "caption", wrap=True))
@@ -132,8 +131,9 @@ class DocumentView(QWidget):
             view.show_pictures(self._session.thumbnails, self._name_of)
         return view
 
-    def _save_button(self, plot: Plot) -> QWidget:
-        save = action(self, "Save Plot…", lambda: self.save_wanted.emit(plot), icon_name="export")
+    def _save_button(self, item: Table | Plot) -> QWidget:
+        text = "Save Plot…" if isinstance(item, Plot) else "Save Table…"
+        save = action(self, text, lambda: self.save_wanted.emit(item), icon_name="export")
         made = button(save, "icon")
         save.setParent(made)
         return made

@@ -10,12 +10,16 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QStackedWidget, QToolButton, QWidget
 
 from cbir_gui.evaluation.evaluate import Report
-from cbir_gui.evaluation.export import file_stems, write_plot, write_report
+from cbir_gui.evaluation.export import write_plot, write_report, write_table
+from cbir_gui.evaluation.file_names import title_stems
 from cbir_gui.evaluation.link import Link
 from cbir_gui.evaluation.outline import report_document
 from cbir_gui.evaluation.plots.plot import Plot
+from cbir_gui.evaluation.report_folder import own_folder
+from cbir_gui.evaluation.reproduce import forecast
 from cbir_gui.evaluation.reproduction import Reproduction
 from cbir_gui.evaluation.sections import Document
+from cbir_gui.evaluation.table import Table
 from cbir_gui.gui import files
 from cbir_gui.gui.dialogs.base import confirm
 from cbir_gui.gui.evaluate.choosers import ProtocolChooser, RunChooser, ask_sweep
@@ -31,8 +35,8 @@ from cbir_gui.retrieval.presets import Preset
 #: In a tab narrower than this many digits, the controls take two rows.
 ONE_ROW_DIGITS = 86
 PAPERS = {
-    "2020": ("Ctrl+R", "LBP, DCT and spectral clustering. The first run takes minutes."),
-    "2019": ("Ctrl+Shift+R", "Five descriptors and three classifiers. It takes minutes."),
+    "2020": ("Ctrl+R", "LBP, DCT and spectral clustering. A minute or two on WANG."),
+    "2019": ("Ctrl+Shift+R", "Five descriptors and three classifiers. A minute or two on WANG."),
 }
 
 
@@ -58,7 +62,7 @@ class EvaluateTab(QWidget):
 
         self.view = DocumentView(session)
         self.view.chosen.connect(self._run_query)
-        self.view.save_wanted.connect(self._save_plot)
+        self.view.save_wanted.connect(self._save)
         self._unlabeled = EmptyState(
             "tag",
             "Evaluation needs classes",
@@ -115,10 +119,14 @@ class EvaluateTab(QWidget):
             self, "E&xport Report…", self._export, "F8", short="Export…",
             tip="An HTML report, CSV and LaTeX tables, PDF plots, TREC files and presets.",
         )  # fmt: skip
-        self.save_plot = action(self, "Save P&lot…", lambda: self.view.save_first_plot(), "Ctrl+F8")
+        self.save_plot = action(self, "Save P&lot…", lambda: self.view.save_first(Plot), "Ctrl+F8")
+        self.save_table = action(
+            self, "Save Ta&ble…", lambda: self.view.save_first(Table), "Shift+F8"
+        )
+        self._savers = [self.export, self.save_plot, self.save_table]
         choose = action(self, "Choose What to Com&pare…", self.runs.showPopup, "F7")
         self.addActions([self.evaluate, self.stop, choose, *self.protocol.switches])
-        self.addActions([self.sweep, *self.reproduce.values(), self.export, self.save_plot])
+        self.addActions([self.sweep, *self.reproduce.values(), *self._savers])
 
     def _reproduce_button(self) -> QToolButton:
         made = QToolButton()
@@ -136,8 +144,8 @@ class EvaluateTab(QWidget):
         for starter in (self.evaluate, self.sweep, *self.reproduce.values()):
             starter.setEnabled(labeled and not working)
         self.stop.setEnabled(working)
-        self.export.setEnabled(self.outcome is not None)
-        self.save_plot.setEnabled(self.outcome is not None)
+        for saver in self._savers:
+            saver.setEnabled(self.outcome is not None)
         self._start_button.setVisible(not working)
         self._stop_button.setVisible(working)
         idle = self._ready if labeled else self._unlabeled
@@ -150,7 +158,9 @@ class EvaluateTab(QWidget):
         self.protocol.forget_queries()
         self._refresh()
 
-    def _start(self, title: str, work: Callable[[OnProgress], Outcome], section: str = "") -> None:
+    def _start(
+        self, title: str, work: Callable[[OnProgress], Outcome], section: str = "", wait: str = ""
+    ) -> None:
         def show(outcome: Outcome) -> None:
             self.outcome = outcome
             self.view.show_document(outcome.document, outcome.report, section)
@@ -159,9 +169,8 @@ class EvaluateTab(QWidget):
             self._job = None
             self._refresh()
 
-        self._working.say(
-            f"{title}…", "The status bar shows how far it is. You can search meanwhile."
-        )
+        text = f"{wait} The status bar shows how far it is. You can search meanwhile."
+        self._working.say(f"{title}…", text.strip())
         self._job = self.session.run(title, work, show, ended=end)
         self._refresh()
 
@@ -205,7 +214,7 @@ class EvaluateTab(QWidget):
             result = collection.reproduce(paper, labels=labels, progress=progress)
             return Outcome(result, result.document, result.report)
 
-        self._start(f"Reproducing the {paper} paper", work)
+        self._start(f"Reproducing the {paper} paper", work, wait=forecast(paper, len(collection)))
 
     def _run_query(self, link: Link) -> None:
         """The sliders stay as the user set them; the run's own are one more click away."""
@@ -223,14 +232,21 @@ class EvaluateTab(QWidget):
     def _export(self) -> None:
         assert self.outcome is not None
         if folder := files.ask_folder(self, "Choose a Folder for the Report"):
+            folder = own_folder(folder, *title_stems([self.outcome.document.title]))
             work = partial(write_report, self.outcome.result, folder)
             self.session.run("Exporting the report", work, self._offer)
 
-    def _save_plot(self, plot: Plot) -> None:
-        name = f"{file_stems([plot.title.lower()])[0]}.pdf"
-        if file := files.ask_save_file(self, "Save Plot", name, "Plots (*.pdf *.svg *.png)"):
-            job = Job(f"Saving {file}", lambda _: write_plot(plot, file), self._offer)
-            self.session.browsing.submit(job)
+    def _save(self, item: Plot | Table) -> None:
+        assert self.outcome is not None
+        [stem] = title_stems([item.title])
+        if isinstance(item, Plot):
+            question = "Save Plot", f"{stem}.pdf", "Plots (*.pdf *.svg *.png)"
+            write = partial(write_plot, item)
+        else:
+            question = "Save Table", f"{stem}.tex", "LaTeX or CSV (*.tex *.csv)"
+            write = partial(write_table, item, self.outcome.document)
+        if file := files.ask_save_file(self, *question):
+            self.session.browsing.submit(Job(f"Saving {file}", lambda _: write(file), self._offer))
 
     def _offer(self, file: Path) -> None:
         show = "Open", partial(files.open_file, file)
