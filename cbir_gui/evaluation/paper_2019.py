@@ -1,5 +1,6 @@
 """The experiments of Savoj and Shoushtarian 2019: Tables 1 to 4 and Figures 2 to 4."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -47,9 +48,9 @@ def presets() -> list[Preset]:
 
 
 def seconds(images: int, cores: int) -> float:
-    """Principal components on one core, and training on all. It is slower with more classes."""
+    """Principal components on one core, and training on all, with classes of about 100."""
     thousands = min(images, MOST_IMAGES) / 1000
-    return 0.01 * images / cores + 30 * thousands + 100 * thousands**1.7 / cores
+    return 0.01 * images / cores + 30 * thousands + 100 * math.pow(thousands, 1.7) / cores
 
 
 def reproduce(

@@ -3,13 +3,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from cbir_gui.evaluation import figures
 from cbir_gui.evaluation.outline import report_document
 from cbir_gui.evaluation.plots.curves import AlongClassPlot, Curve
+from cbir_gui.evaluation.plots.pictures import draw_panel
 from cbir_gui.evaluation.plots.plot import Pen, Theme
 from cbir_gui.evaluation.plots.render import plot_files, plot_pixels
 from cbir_gui.evaluation.protocol import Protocol
+from cbir_gui.features.panels import CurvePanel
 from cbir_gui.features.registry import color_of
 from cbir_gui.retrieval.presets import load_preset
 from tests.evaluation.made_up import AWKWARD, noisy_collection
@@ -65,3 +68,11 @@ def test_every_kind_of_plot_draws_one_query_and_many_classes(tmp_path, classes, 
     for plot in kinds.values():
         assert plot_pixels(plot, Theme(), 480, round(100 * plot.height(4.8))).pixels.std() > 5
     assert len(figures.confusion_plot(report, report.runs[0]).asked) == (sample or 50)
+
+
+def test_a_count_has_whole_ticks():
+    axes = Figure((2.8, 1.6)).add_subplot()
+
+    draw_panel(axes, CurvePanel("MDL", np.arange(1, 4), np.ones(3)), Theme())
+
+    assert not (axes.get_xticks() % 1).any()

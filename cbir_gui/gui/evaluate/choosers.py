@@ -233,7 +233,7 @@ def ask_sweep(parent: QWidget, names: Sequence[str], run: Callable[[list[str]], 
 
     text = (
         "Move the weight from one descriptor to another in tenths, and score each step. "
-        "Normalization and re-ranking are those of the first run that is ticked."
+        "Normalization and re-ranking are those of the baseline, the first run."
     )
     dialog = _form(parent, "Sweep a Weight", text, boxes)
     dialog.add_button("Sweep", start, primary=True)
