@@ -1,6 +1,7 @@
 """How fast pictures become stored rows."""
 
 import os
+import shutil
 import sys
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from cbir_gui import Collection
+from cbir_gui.progress import unwatched
 from cbir_gui.retrieval.examples import load_picture
 from cbir_gui.retrieval.presets import Preset, load_preset
 from cbir_gui.store.indexes import list_indexes
@@ -43,18 +45,22 @@ def fresh_index(bench, folder, preset, jobs=1):
 
 
 def indexing(bench):
-    """WANG, from file to stored row: the best of three runs, each beside Pillow's decoding."""
-    folder = bench.data / "wang"
-    files = sorted(folder.glob("*.jpg"))
+    """WANG, from file to stored row: the best of three runs, each beside Pillow's decoding.
+    The neural ones index every fifth file."""
+    wang, fifth = bench.data / "wang", bench.scratch("fifth")
+    for file in sorted(wang.glob("*.jpg"))[::5]:
+        shutil.copyfile(file, fifth / file.name)
     two = Preset("lbp-weighted + regions", ()).with_weights({"lbp-weighted": 1, "regions": 1})
     plain = {two.name: references_2020.regions_descriptors}
     plain["spectral"] = references_2020.spectral_descriptors
-    Collection(folder).update("dinov2")
+    load_preset("dinov2").descriptors[0].prepare(unwatched)
     yield "", "Decoding, ms", "One thread, ms", "× decoding", "Two jobs", "Plainly written, ms"
-    for preset in two, *map(load_preset, ("spectral", "default", "dinov2")):
+    for preset in two, *map(load_preset, ("spectral", "default", "dinov2", "deep")):
+        folder = fifth if "dinov2" in preset.weights else wang
+        files = sorted(folder.glob("*.jpg"))
         runs = [
             [seconds(_decode_all, files), *(fresh_index(bench, folder, preset, n) for n in (1, 2))]
-            for _ in range(1 if preset.name == "dinov2" else 3)
+            for _ in range(3)
         ]
         decoding, one, both = np.min(runs, axis=0) * 1000 / len(files)
         slow = ""
