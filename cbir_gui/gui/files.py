@@ -7,6 +7,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from cbir_gui.errors import CbirError
+from cbir_gui.images.walk import printable
 
 
 def open_file(path: Path) -> None:
@@ -22,7 +23,9 @@ def show_in_folder(path: Path) -> None:
 
 
 def copy_path(path: Path) -> None:
-    QGuiApplication.clipboard().setText(str(path))
+    """Qt drops bytes that are not UTF-8, which names another file. An address can hold them."""
+    text = str(path)
+    QGuiApplication.clipboard().setText(text if printable(text) == text else path.as_uri())
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:

@@ -79,6 +79,7 @@ class Session(QObject):
         self.query: Query | None = None
         self.results: Results | None = None
         self.hit: Hit | None = None
+        self._hit_was_chosen = False
 
         self.bulk = Lane("bulk", self, humble=True)
         self.interactive = Lane("interactive", self)
@@ -177,11 +178,12 @@ class Session(QObject):
         self.query_changed.emit()
 
     def set_results(self, results: Results | None, *, keep_hit: bool = False) -> None:
-        """The best hit becomes the chosen one, unless the one chosen before is to be kept."""
+        """``hit`` becomes the best one, unless one that the user chose is to be kept."""
         self.results = results
         hits = results or Results()
-        kept = self.hit.name if keep_hit and self.hit else None
+        kept = self.hit.name if keep_hit and self._hit_was_chosen and self.hit else None
         before, self.hit = self.hit, next((hit for hit in hits if hit.name == kept), None)
+        self._hit_was_chosen = self.hit is not None
         if self.hit is None and hits:
             self.hit = hits[0]
         self.results_changed.emit()
@@ -189,6 +191,7 @@ class Session(QObject):
             self.hit_changed.emit()
 
     def choose_hit(self, hit: Hit) -> None:
+        self._hit_was_chosen = True
         if hit is not self.hit:
             self.hit = hit
             self.hit_changed.emit()

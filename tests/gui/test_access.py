@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QTextDocumentFragment
+from PySide6.QtGui import QFont, QGuiApplication, QTextDocumentFragment
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
@@ -203,6 +203,9 @@ def test_names_that_are_not_utf_8_work_and_are_remembered(start, folder):
     app.picker.reveal(app.listed().index(name))
     app.settle()
     assert name in app.shown(app.picker)
+    app.picker.move_to(app.listed().index(name))
+    app.menu("Picture", "Copy Path")
+    assert QGuiApplication.clipboard().text().endswith("/%FF/sea/caf%E9.png")
     assert name not in app.hits()
     assert app.hits()[0].startswith("sea")
 

@@ -1,6 +1,7 @@
 """Open, pick, slide and compare, in the real window on a real collection."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from PySide6.QtTest import QTest
 
 from cbir_gui.collection import Collection
 from cbir_gui.gui.work.images import to_pixels
+from cbir_gui.retrieval.hits import Results
 from tests.gui.driver import LEFT, PLAIN, wait_until
 
 
@@ -81,6 +83,19 @@ def test_sliders_rank_as_the_same_weights_do_in_python(app, folder):
     assert app.slider(kept).value() == 1
     app.menu("Weights", "Reset")
     assert app.hits() == before
+
+
+def test_only_a_hit_that_the_user_chose_stays_chosen_as_the_ranking_changes(app):
+    app.pick("sea/0.png")
+    session, results = app.session, app.session.results
+    backward = Results(replace(hit, rank=at + 1) for at, hit in enumerate(reversed(results)))
+    session.set_results(backward, keep_hit=True)
+    assert session.hit is backward[0]
+    assert app.results.current is None
+
+    app.results.move_to(0)
+    session.set_results(results, keep_hit=True)
+    assert app.results.current_name() == results[-1].name
 
 
 def test_a_drag_shows_results_on_its_way_and_nothing_jumps_on_release(app, turnstile):

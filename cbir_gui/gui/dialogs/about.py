@@ -17,7 +17,9 @@ def show_about(parent: QWidget) -> None:
 
     text = "Finds pictures by their content. It never changes a picture, or writes in its folder."
     dialog = Dialog(parent, f"{NAME} {version(APPLICATION)}", text, close="Close")
-    dialog.fill(PlainLabel(f"Indexes, presets and settings are in {data_home()}.", "muted", wrap=True))
+    dialog.fill(
+        PlainLabel(f"Indexes, presets and settings are in {data_home()}.", "muted", wrap=True)
+    )
     dialog.open()
 
 

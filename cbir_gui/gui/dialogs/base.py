@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -47,6 +48,16 @@ class Dialog(QDialog):
     def say(self, remark: str) -> None:
         self.remark.setText(remark)
         self.remark.setVisible(bool(remark))
+        if self.isVisible():
+            self._make_room()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._make_room()
+        super().showEvent(event)
+
+    def _make_room(self) -> None:
+        """Qt's least size leaves out the lines that wrap, which would squeeze the controls."""
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def add_button(
         self, text: str, run: Callable[[], object], *, primary: bool = False

@@ -41,7 +41,9 @@ class LabelsDialog(Dialog):
         if kind == "numbered" and size.isdigit():
             self.class_size.setValue(int(size))
         kind = "subfolders" if kind == "none" else kind
-        self.options.get(kind, self.options["csv"]).setChecked(True)
+        chosen = self.options.get(kind, self.options["csv"])
+        chosen.setChecked(True)
+        chosen.setFocus()
         self.add_button("Use these classes", self._use, primary=True)
 
     def _use(self) -> None:

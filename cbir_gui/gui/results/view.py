@@ -110,7 +110,7 @@ class ResultsView(QStackedWidget):
             right = judge.count_right(results)
             self.headline.setText(f"Precision {right / len(results):.2f}")
             found_all = judge.found_all(results, self.session.labels, query)
-            rest = ", which has no more" if found_all else ""
+            rest = ", which has no more" if found_all and right < len(results) else ""
             self.detail.setText(dotted(f"{right} of {len(results)} in {judge.label}{rest}", so_far))
         self.prediction.show_prediction(results.prediction)
         self.notes.setText(" ".join((*results.notes, *caveats(answered))))
