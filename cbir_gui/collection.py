@@ -198,7 +198,9 @@ class Collection:
         from cbir_gui.features.fingerprint import Fingerprint
         from cbir_gui.retrieval.duplicates import find_duplicates
 
-        snapshot = self._ready([Fingerprint()], progress)
+        snapshot = self._ready(
+            [Fingerprint()], lambda step: progress(replace(step, stage="Taking fingerprints"))
+        )
 
         def copy(image: int) -> Copy:
             name = snapshot.names[image]
@@ -246,12 +248,13 @@ class Collection:
         chosen = [choose_preset(choice, weights, rerank) for choice in choices]
         steps = sweep_steps(chosen[0], *sweep) if sweep else ()
         descriptors = [descriptor for one in (*chosen, *steps) for descriptor in one.descriptors]
-        snapshot, classes = self._labelled(descriptors, labels, progress)
+        snapshot, classes = self._labeled(descriptors, labels, progress)
         outside = None
         if queries is not None:
-            other = Collection(queries, jobs=self._jobs)
-            other.index(descriptors, progress=progress)
-            outside = QuerySet(other.snapshot(), other.labels(labels))
+            other = Collection(queries, jobs=self._jobs, compute=self._compute)
+            if self._compute:
+                other.index(descriptors, progress=progress)
+            outside = QuerySet(other._ready(descriptors, progress), other.labels(labels))
         return evaluate(
             snapshot,
             chosen,
@@ -275,11 +278,11 @@ class Collection:
     ) -> "Classification":
         """The cross-validated accuracy of classify-then-cluster."""
         from cbir_gui.evaluation.classification import cross_validate
+        from cbir_gui.retrieval.classify import classifier_of
 
         chosen = choose_preset(preset)
-        method = classifier or chosen.classifier or "svm"
-        chosen = replace(chosen, classifier=method)
-        snapshot, classes = self._labelled(chosen.descriptors, labels, progress)
+        method = classifier_of(chosen, classifier)
+        snapshot, classes = self._labeled(chosen.descriptors, labels, progress)
         return cross_validate(
             snapshot, chosen, classes, method, folds=folds, holdout=holdout, progress=progress
         )
@@ -297,7 +300,7 @@ class Collection:
         from cbir_gui.evaluation.classification import classifier_table
 
         chosen = choose_preset(preset)
-        snapshot, classes = self._labelled(chosen.descriptors, labels, progress)
+        snapshot, classes = self._labeled(chosen.descriptors, labels, progress)
         return classifier_table(
             snapshot, chosen, classes, folds=folds, holdout=holdout, progress=progress
         )
@@ -314,7 +317,7 @@ class Collection:
         from cbir_gui.evaluation.tuning import tune
 
         chosen = choose_preset(preset)
-        snapshot, classes = self._labelled(chosen.descriptors, labels, progress)
+        snapshot, classes = self._labeled(chosen.descriptors, labels, progress)
         return tune(snapshot, chosen, classes, folds, progress)
 
     def reproduce(
@@ -323,7 +326,7 @@ class Collection:
         """The tables and figures of the 2020 or the 2019 paper."""
         from cbir_gui.evaluation.reproduce import descriptors_for, reproduce
 
-        snapshot, classes = self._labelled(descriptors_for(str(paper)), labels, progress)
+        snapshot, classes = self._labeled(descriptors_for(str(paper)), labels, progress)
         return reproduce(snapshot, str(paper), classes, self.folder, progress)
 
     # Vectors from and to elsewhere
@@ -352,16 +355,13 @@ class Collection:
             raise CbirError(f"{self.folder} is not indexed for {', '.join(absent)}.")
         return snapshot
 
-    def _labelled(
+    def _labeled(
         self, descriptors: Sequence[Descriptor], source: Location, progress: OnProgress
     ) -> tuple[Snapshot, Labels]:
         # Labels are checked first, so that their absence is not reported after a long indexing.
         known = self.snapshot().names or self.listing(progress).names
-        if known and not self.labels(source, known).names:
-            raise CbirError(
-                "This needs labels, and none were found. Put each class in a subfolder, "
-                "or name another source of labels, such as a CSV file."
-            )
+        if known:
+            self.labels(source, known).require("This")
         snapshot = self._ready(descriptors, progress)
         return snapshot, self.labels(source, snapshot.names)
 

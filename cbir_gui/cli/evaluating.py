@@ -9,7 +9,6 @@ from cbir_gui.cli import options, output
 from cbir_gui.errors import UsageError
 
 if TYPE_CHECKING:
-    from cbir_gui.collection import Collection
     from cbir_gui.evaluation.evaluate import Report
     from cbir_gui.evaluation.reproduction import Reproduction
 
@@ -69,7 +68,8 @@ def evaluate(
     if len(pair) not in (0, 2):
         raise UsageError(f"--sweep takes two descriptors, such as hog,regions, not {sweep!r}.")
     _check_report_folder(report)
-    collection = _open(folder, jobs, no_update)
+    descriptors = [descriptor for one in presets for descriptor in one.descriptors]
+    collection = options.open_collection(folder, descriptors, jobs, no_update, labels=labels)
     with output.progress() as progress:
         result = collection.evaluate(
             presets,
@@ -103,7 +103,8 @@ def reproduce(
 
     check_paper(paper)
     _check_report_folder(report)
-    collection = _open(folder, jobs, no_update)
+    # The slow descriptors are computed later, once the user has been told how long that takes.
+    collection = options.open_collection(folder, (), jobs, no_update, labels=labels)
     output.say(forecast(paper, len(collection)))
     with output.progress() as progress:
         result = collection.reproduce(paper, labels=labels, progress=progress)
@@ -118,11 +119,6 @@ def reproduce(
     if report is None:
         output.say(f"--report DIR also writes the {len(document.plots)} figures.")
     _export(result, report)
-
-
-def _open(folder: Path, jobs: int | None, no_update: bool) -> "Collection":
-    """Only look for changes. Descriptors are computed later, once there are labels to score by."""
-    return options.open_collection(folder, [], jobs, no_update)
 
 
 def _print_conditions(protocol: str, labels: str, *notes: str) -> None:

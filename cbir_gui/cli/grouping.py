@@ -44,8 +44,7 @@ def classify(
     classifier = classifier_of(chosen, classifier)
     if holdout and folds != 5:
         raise UsageError("--holdout makes its own splits, so it cannot be used with --folds.")
-    # Descriptors are computed later, once there are labels to learn from.
-    collection = options.open_collection(folder, [], jobs, no_update)
+    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update, labels=labels)
     output.say(*collection.labels(labels).notes)
     with output.progress() as progress:
         result = collection.classify(

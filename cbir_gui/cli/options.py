@@ -78,22 +78,30 @@ def open_collection(
     descriptors: "Sequence[Descriptor]",
     jobs: int | None,
     no_update: bool,
+    *,
     queries: Sequence[Path] = (),
+    labels: str | None = None,
 ) -> "Collection":
-    """The collection, with its index up to date for these descriptors unless ``--no-update``."""
+    """The collection, with its index up to date for these descriptors unless ``--no-update``.
+
+    The ``queries`` and ``labels`` that the command will need are checked first, so that a mistake
+    in them does not come to light only after a long indexing.
+    """
     from cbir_gui.collection import Collection
     from cbir_gui.retrieval.examples import load_picture, locate
 
     collection = Collection(folder, jobs=jobs, compute=not no_update)
-    if not len(collection):
-        # A mistyped query should not come to light only after the first, long indexing.
-        for query in queries:
-            load_picture(locate(collection.folder, query))
     if no_update:
         output.say(*collection.store.notes)
         return collection
+    if not len(collection):
+        for query in queries:
+            load_picture(locate(collection.folder, query))
     with output.progress() as progress:
-        summary = collection.index(descriptors, progress=progress)
+        listing = collection.listing(progress)
+        if labels is not None and listing.names:
+            collection.labels(labels, listing.names).require("This command")
+        summary = collection.index(descriptors, listing=listing, progress=progress)
     output.say(*summary.notes)
     if summary.problems:
         count = len(summary.problems)

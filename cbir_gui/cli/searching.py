@@ -79,11 +79,13 @@ def search(
     json: options.Json = False,
 ) -> None:
     """Find the pictures most like the query."""
+    if csv and csv.exists():
+        raise UsageError(f"{csv} exists already, and an export overwrites nothing.")
     box = None if region is None else _parse_region(region)
     chosen = options.chosen_preset(preset, weights, rerank)
     chosen = replace(chosen, classifier=classifier or chosen.classifier)
     scope = _scope(folder, subfolder, since, until)
-    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update, query)
+    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update, queries=query)
     with output.progress() as progress:
         hits = collection.search(
             query,

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from cbir_gui.cli import options, output
+from cbir_gui.errors import UsageError
 
 
 def tune(
@@ -25,8 +26,10 @@ def tune(
     """Learn the weights from labels, and score them on held-out folds."""
     from cbir_gui.retrieval.presets import save_preset
 
+    if save and save.exists() and save.suffix.lower() != ".toml":
+        raise UsageError(f"{save} exists and is not a .toml file, so it is not overwritten.")
     chosen = options.chosen_preset(preset, weights, rerank)
-    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update)
+    collection = options.open_collection(folder, chosen.descriptors, jobs, no_update, labels=labels)
     with output.progress() as progress:
         tuning = collection.tune(chosen, labels=labels, folds=folds, progress=progress)
     learned = tuning.preset.weights

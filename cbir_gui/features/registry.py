@@ -41,6 +41,10 @@ def available() -> dict[str, Descriptor]:
     return {name: make(name) for name in (*_BUILT_IN, *_plug_ins())}
 
 
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN
+
+
 def is_known(name: str) -> bool:
     return name in _BUILT_IN or name in _plug_ins()
 

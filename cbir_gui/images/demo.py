@@ -1,4 +1,4 @@
-"""A small labelled collection, cut from the photographs that scikit-image installs."""
+"""A small labeled collection, cut from the photographs that scikit-image installs."""
 
 import importlib.util
 import math

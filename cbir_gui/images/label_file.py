@@ -201,7 +201,7 @@ def _assign(
         earlier = chosen.setdefault(image, row) if label else row
         if folded(earlier.cell(column)) != folded(label):
             raise _Unclear(
-                f", line {row.line}: {names[image]} is labelled “{label}”, but "
+                f", line {row.line}: {names[image]} is labeled “{label}”, but "
                 f"“{earlier.cell(column)}” on line {earlier.line}; keep one of the two"
             )
     return chosen, used

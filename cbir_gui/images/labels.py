@@ -100,5 +100,5 @@ def _labels(
     # Usually a slip of the keyboard, and a query that can find nothing.
     if lone := [shown[number] for number in np.flatnonzero(np.bincount(classes + 1)[1:] == 1)]:
         more = ", …" if len(lone) > _CLASSES_NAMED else ""
-        notes += (f"Only one picture is labelled “{'”, “'.join(lone[:_CLASSES_NAMED])}”{more}",)
+        notes += (f"Only one picture is labeled “{'”, “'.join(lone[:_CLASSES_NAMED])}”{more}",)
     return Labels(kind, description, shown, classes, notes)

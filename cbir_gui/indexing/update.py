@@ -25,7 +25,7 @@ from cbir_gui.store.thumbnails import forget_thumbnails
 from cbir_gui.store.writer import WRITE_ERRORS, writing
 
 OFFLINE = "The folder is offline (missing, empty or unreadable). Its index can still be searched."
-UNREADABLE = "Folders or links that cannot be read: {:,}. What was indexed of them is kept."
+UNREADABLE = "Some folders or links cannot be read ({:,}). Their pictures stay in the index."
 NO_ROOM = "The space of removed pictures could not be reclaimed. Is the disk full?"
 
 

@@ -7,28 +7,32 @@ from cbir_gui.arrays import Array, Floats
 #: The marks are weighed against this many of the images nearest to each liked one.
 POOL = 1_000
 RIDGE = 0.1
+#: The target of an unliked mark: below an unrelated picture's 0, but -1 would drown the liked.
+UNLIKED = -0.2
+#: The kernel's width, as a share of the distance between unrelated images.
+WIDTH = 0.5
 #: The rank at which a learned distance equals the plain one.
 ANCHOR = 30
+
+
+def likeness(distances: Floats, typical: float) -> Array:
+    kernel: Array = np.exp(-distances / (WIDTH * typical), dtype=float)
+    return kernel
 
 
 def learned_distances(to_marks: Floats, among_marks: Floats, liked: int, typical: float) -> Floats:
     """Each image's distance from what the marks describe. The first ``liked`` marks are wanted.
 
-    Kernel ridge regression, with targets 1 and 0, estimates how relevant each image is. The
+    Kernel ridge regression estimates how relevant each image is. The
     kernel's inverse turns that back into a distance, so that re-ranking can go on from it.
     """
-    width = typical / 2
-
-    def kernel(distances: Floats) -> Array:
-        likeness: Array = np.exp(-distances / width, dtype=float)
-        return likeness
-
-    targets = np.arange(len(among_marks)) < liked
-    weights = np.linalg.solve(kernel(among_marks) + RIDGE * np.eye(len(targets)), targets)
-    relevance = (weights[:, None] * kernel(to_marks)).sum(axis=0)
+    targets = np.where(np.arange(len(among_marks)) < liked, 1.0, UNLIKED)
+    kernel = likeness(among_marks, typical) + RIDGE * np.eye(len(targets))
+    weights = np.linalg.solve(kernel, targets)
+    relevance = (weights[:, None] * likeness(to_marks, typical)).sum(axis=0)
     # Relevance can fall below 0. This is its logarithm where it is clearly above.
-    distances = -width * np.arcsinh(relevance / 1e-3)
-    anchor = min(ANCHOR, len(distances) - 1)
+    distances = -WIDTH * typical * np.arcsinh(relevance / 1e-3)
+    anchor = min(ANCHOR, len(distances) // 4)
     plain = to_marks[:liked].min(axis=0)
     shift = np.partition(plain, anchor)[anchor] - np.partition(distances, anchor)[anchor]
     learned: Floats = (distances + shift).astype(np.float32)

@@ -73,13 +73,16 @@ class Ranker:
         count = max(top, rerank.SHORTLIST)
         if len(query.like) + len(query.unlike) > 1:
             images, distances, plain = self._by_marks(query, fusion, candidates, count)
+            # Diffusion alone could keep to one example's neighbors, and forget the other marks.
+            prior = feedback.likeness(distances - distances[0], fusion.typical).astype(np.float32)
         else:
             images = fusion.nearest(candidates, count, self.snapshot.digests)
             distances = plain = fusion.to(images)
+            prior = None
         if preset.rerank and not query.part and fusion.terms:
             head = images[: rerank.SHORTLIST]
             pairs = self._among(head, fusion)
-            head[:] = head[rerank.rerank(distances[: len(head)], pairs, fusion.typical)]
+            head[:] = head[rerank.rerank(distances[: len(head)], pairs, fusion.typical, prior)]
         # The k-th hit gets the k-th best score, so a list that was reordered still never rises.
         return Ranking(images[:top], score(np.sort(plain)[:top] / fusion.typical), notes)
 

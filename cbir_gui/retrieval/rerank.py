@@ -35,12 +35,17 @@ DAMPING = 0.95
 STEPS = 24
 #: How far a node's mass is divided by its degree on arrival rather than on departure.
 ARRIVAL = 0.8
+#: With a prior, every node has this share of the greatest mass, even if nothing reaches it.
+UNREACHED = 0.3
 
 
-def rerank(distances: Floats, pairs: Floats, typical: float) -> Indices:
+def rerank(
+    distances: Floats, pairs: Floats, typical: float, prior: Floats | None = None
+) -> Indices:
     """The new order of a shortlist, from its ascending distances to the query and its pairs.
 
-    The nearest image stays first, and so do all that are nearly the query itself.
+    The nearest image stays first, and so do all that are nearly the query itself. A ``prior``,
+    from 0 to 1 for each image, multiplies what the diffusion brings it.
     """
     reach = np.clip(BURST_RATIO * distances, LEAST_BURST * typical, WIDEST_BURST * typical)
     leaders = np.empty(len(distances), np.intp)
@@ -49,6 +54,8 @@ def rerank(distances: Floats, pairs: Floats, typical: float) -> Indices:
     if len(nodes) < 8:
         return np.arange(len(distances))
     mass = _diffusion(distances, pairs, nodes)[node_of]
+    if prior is not None:
+        mass = (mass / mass.max() + UNREACHED) * prior[leaders]
     mass[: max(1, np.count_nonzero(distances < SAME * typical))] = np.inf
     return np.argsort(-mass, kind="stable")
 

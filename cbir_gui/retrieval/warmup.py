@@ -32,7 +32,7 @@ from cbir_gui.retrieval.query import Example, Query
 from cbir_gui.retrieval.ranking import Ranker
 from cbir_gui.store.store import Store
 
-STAGE = "Compiling for this computer (first start only)"
+STAGE = "Compiling descriptors for this computer (once only)"
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -100,8 +100,8 @@ def _uncompiled(preset: Preset) -> tuple[Part, ...]:
 
 
 def _has_kernels(descriptor: Descriptor) -> bool:
-    """Imported vectors cannot be rehearsed, and the rehearsal must not fetch a model."""
-    return descriptor.name != "dinov2" and registry.is_known(descriptor.name)
+    """A plug-in's code is its own affair, and a rehearsal must not fetch a model."""
+    return descriptor.name != "dinov2" and registry.is_built_in(descriptor.name)
 
 
 def _stamp(descriptor: Descriptor) -> Path:

@@ -103,7 +103,7 @@ def shortlist(bench):
 def commands(bench):
     """Whole commands, start included: seconds and peak private memory. Labels are name prefixes."""
     collections = [indexed(bench, size) for size in SIZES]
-    labelled = "--labels", "prefix"
+    labeled = "--labels", "prefix"
     calls = {
         "search": lambda one: ["search", one.folder, _members(one, 1)[0]],
         "search --no-update": lambda one: [
@@ -112,10 +112,10 @@ def commands(bench):
             _members(one, 1)[0],
             "--no-update",
         ],
-        "evaluate, 200 queries": lambda one: ["evaluate", one.folder, *labelled, "--sample", 200],
-        "tune": lambda one: ["tune", one.folder, *labelled],
+        "evaluate, 200 queries": lambda one: ["evaluate", one.folder, *labeled, "--sample", 200],
+        "tune": lambda one: ["tune", one.folder, *labeled],
         "classify, logistic": lambda one: (
-            ["classify", one.folder, *labelled, "--preset", "default", "--classifier", "logistic"]
+            ["classify", one.folder, *labeled, "--preset", "default", "--classifier", "logistic"]
         ),
         "looks": lambda one: ["looks", one.folder],
         "duplicates, fingerprints stored": lambda one: ["duplicates", one.folder],

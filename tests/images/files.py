@@ -68,7 +68,7 @@ def tiff(samples, **options):
 
 
 def lzw_tiff(samples):
-    """16-bit RGB, which Pillow cannot write: its bytes as a wider 8-bit picture, relabelled."""
+    """16-bit RGB, which Pillow cannot write: its bytes as a wider 8-bit picture, relabeled."""
     height, width, _ = samples.shape
     doubled = samples.astype("<u2").view(np.uint8).reshape(height, 2 * width, 3)
     file = io.BytesIO(saved(doubled, "TIFF", compression="tiff_lzw"))

@@ -19,7 +19,7 @@ def contents(folder):
     return {name: (folder / name).read_bytes() for name in walk(folder).names}
 
 
-def test_the_demo_is_a_labelled_collection_made_once(home):
+def test_the_demo_is_a_labeled_collection_made_once(home):
     folder = demo_folder()
     files = contents(folder)
     labels = read_labels(folder, list(files))

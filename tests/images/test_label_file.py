@@ -105,7 +105,7 @@ def test_names_that_differ_only_in_case_are_kept_apart(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN + "A/1.jpg,dog\n", "line 6: a/1.jpg is labelled “dog”, but “cat” on line 2"),
+        (CLEAN + "A/1.jpg,dog\n", "line 6: a/1.jpg is labeled “dog”, but “cat” on line 2"),
         (CLEAN + "1.jpg,cat\n", "line 6: 1.jpg could be a/1.jpg or c/1.jpg"),
         (each("{0},{1},{1}"), "line 1: the labels could be in column 2 or 3"),
         ("file,class,label\n" + each("{0},{1},{1}"), "line 1: the labels could be in column 2 or"),

@@ -11,7 +11,7 @@ from cbir_gui.images.walk import walk
 FOLDER = Path("no such folder")
 
 
-def labelled(names, source="auto"):
+def labeled(names, source="auto"):
     labels = read_labels(FOLDER, names, source)
     return [labels.names[index] if index >= 0 else None for index in labels.classes]
 
@@ -33,7 +33,7 @@ def numbered(numbers, form="{}.jpg"):
     ],
 )
 def test_subfolders(expected):
-    assert labelled(list(expected)) == list(expected.values())
+    assert labeled(list(expected)) == list(expected.values())
 
 
 def test_classes_are_in_natural_order_and_described():
@@ -44,14 +44,14 @@ def test_classes_are_in_natural_order_and_described():
 
 def test_a_class_of_one_is_pointed_out():
     labels = read_labels(FOLDER, ["cat/1.jpg", "cat/2.jpg", "cta/3.jpg", "4.jpg"])
-    assert labels.notes == ("Only one picture is labelled “cta”",)
+    assert labels.notes == ("Only one picture is labeled “cta”",)
 
 
 @pytest.mark.parametrize("form", ["{}.jpg", "image.orig/{}.JPG"])
 @pytest.mark.parametrize("source", ["auto", "numbered"])
 def test_the_wang_layout_survives_a_few_missing_and_stray_files(form, source):
     names = [*numbered([n for n in range(1000) if n not in (0, 517)], form), "query.png"]
-    found = dict(zip(names, labelled(names, source), strict=True))
+    found = dict(zip(names, labeled(names, source), strict=True))
     picked = [found[form.format(number)] for number in (99, 100, 400, 999)]
     assert picked == ["people", "beach", "dinosaurs", "food"]
     assert found["query.png"] is None
@@ -96,9 +96,9 @@ def test_numbered_classes_of_any_size_from_0_or_1(size, count, first):
 def test_an_unclear_first_number_must_be_given():
     names = numbered(range(1, 20))
     with pytest.raises(CbirError, match="numbered:10:0 or numbered:10:1"):
-        labelled(names, "numbered:10")
-    assert labelled(names, "numbered:10:0")[8:10] == ["0-9", "10-19"]
-    assert labelled(names, "numbered:10:1")[9:11] == ["1-10", "11-20"]
+        labeled(names, "numbered:10")
+    assert labeled(names, "numbered:10:0")[8:10] == ["0-9", "10-19"]
+    assert labeled(names, "numbered:10:1")[9:11] == ["1-10", "11-20"]
 
 
 def test_prefixes():
@@ -114,20 +114,20 @@ def test_prefixes():
         "123.jpg": None,
         "cover.jpg": None,
     }
-    assert labelled(list(expected), "prefix") == list(expected.values())
+    assert labeled(list(expected), "prefix") == list(expected.values())
 
 
 def test_none_ignores_what_is_there():
-    assert labelled(["a/1.jpg", "b/1.jpg"], "none") == [None, None]
+    assert labeled(["a/1.jpg", "b/1.jpg"], "none") == [None, None]
 
 
 @pytest.mark.parametrize("source", ["subfolders", "numbered", "prefix"])
 def test_a_source_that_gives_too_few_classes_says_so(source):
     with pytest.raises(CbirError, match="at least two"):
-        labelled(["IMG_1.jpg", "IMG_2.jpg"], source)
+        labeled(["IMG_1.jpg", "IMG_2.jpg"], source)
 
 
 @pytest.mark.parametrize("source", ["folders", "numbered:0", "numbered:x", "missing.csv", ""])
 def test_an_unknown_source_lists_the_known_ones(source):
     with pytest.raises(UsageError, match="subfolders, numbered"):
-        labelled(["a/1.jpg", "b/1.jpg"], source)
+        labeled(["a/1.jpg", "b/1.jpg"], source)

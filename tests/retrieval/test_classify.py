@@ -48,12 +48,12 @@ def test_an_outside_query_gets_its_class_and_a_cluster_of_it(folder, classifier)
 
 
 def test_a_member_and_its_copies_are_neither_learned_nor_returned(folder):
-    # The nearest neighbor would be the mislabelled picture itself, were it trained on.
+    # The nearest neighbor would be the mislabeled picture itself, were it trained on.
     Image.fromarray(scene(50, 2)).save(folder / "ember/stray.png")
-    for copy in ("ember/again.png", "sea/again.png", "unlabelled.png"):
+    for copy in ("ember/again.png", "sea/again.png", "unlabeled.png"):
         shutil.copy(folder / "ember/stray.png", folder / copy)
     snapshot, labels = indexed(folder)
-    for name in ("ember/stray.png", "unlabelled.png"):
+    for name in ("ember/stray.png", "unlabeled.png"):
         found = predict_member(snapshot, labels, name, replace(PRESET, classifier="knn"))
         assert found.label == "sea"
         assert {snapshot.names[i] for i in found.cluster} == {f"sea/{n}.png" for n in range(6)}
