@@ -11,18 +11,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes, Floats, Indices
+from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.errors import UsageError
 from cbir_gui.features import cluster_panels
+from cbir_gui.features.centroids import cluster_means, to_bytes
 from cbir_gui.features.dct import VALUES, dct_values
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.distances import centroid_sets, pack_centroids, unpack_centroids
-from cbir_gui.features.jit import kernel
 from cbir_gui.features.kmeans import LARGEST_K, kmeans
 from cbir_gui.features.lbp import BINS, patterns
 from cbir_gui.features.mdl import MOST_CLUSTERS, description_lengths
 from cbir_gui.features.panels import Panel, PanelPair
-from cbir_gui.features.picture import Picture, once_per_picture
+from cbir_gui.features.picture import Picture
 from cbir_gui.features.spectral import dense_embedding, nystrom_embedding
 
 COUNTS = 3 * BINS
@@ -98,7 +98,7 @@ class ClusteredBlocks(Descriptor):
             labels = kmeans(_EMBEDDINGS[self.clusterer](points, k, scale), k)
         means = self._means(picture, labels)
         if self.centroids == "uint8":
-            return Clusters(labels, np.rint(means).clip(0, 255).astype(np.uint8))
+            return Clusters(labels, to_bytes(means))
         return Clusters(labels, means)
 
     def describe(self, picture: Picture) -> Array:
@@ -190,70 +190,7 @@ class LocalDctLbp(ClusteredBlocks):
         return _paper_means(picture, labels)
 
 
-_CHROMA_WEIGHT = 3
-_CONTRAST_WEIGHT = 8
-_PATTERN_WEIGHT = 4
-
-
-@dataclass(frozen=True)
-class Regions(ClusteredBlocks):
-    """Local DCTLBP with 16 clusters, and with its values balanced.
-
-    Unweighted, the three signed DCT values decide most, though they tell little more than which
-    side of a block an edge is on. They are left out. Chroma counts three times; the deviations
-    and the mean LBP counts go by their square roots. The counts describe a cluster but take no
-    part in finding it, which costs no precision.
-    """
-
-    name: ClassVar[str] = "regions"
-    title: ClassVar[str] = "Regions"
-    group: ClassVar[str] = "color"
-    term: ClassVar[str] = (
-        "Clustered DCT and LBP blocks: the color and texture of 16 regions, wherever they lie."
-    )
-    size: ClassVar[int] = 1 + 2 * _CHROMA_WEIGHT + 6 + COUNTS
-
-    k: int = 16
-
-    def _points(self, picture: Picture) -> Floats:
-        return np.rint(_balanced_values(picture)).T
-
-    def _means(self, picture: Picture, labels: Indices) -> Floats:
-        means = _cluster_means(_balanced_values(picture), patterns(picture).blocks, labels)
-        # Three times a chroma does not fit a byte, but to a city block three copies are the same.
-        chroma = np.repeat(means[:, 1:3] / _CHROMA_WEIGHT, _CHROMA_WEIGHT, axis=1)
-        counts = np.sqrt(means[:, -COUNTS:]) * _PATTERN_WEIGHT
-        return np.concatenate([means[:, :1], chroma, means[:, 3:-COUNTS], counts], axis=1)
-
-
-@once_per_picture
-def _balanced_values(picture: Picture) -> Floats:
-    values = dct_values(picture)
-    return np.concatenate(
-        [values[:1], values[1:3] * _CHROMA_WEIGHT, np.sqrt(values[6:]) * _CONTRAST_WEIGHT]
-    )
-
-
 def _paper_means(picture: Picture, labels: Indices) -> Floats:
-    means = _cluster_means(dct_values(picture), patterns(picture).blocks, labels)
+    means = cluster_means(dct_values(picture), patterns(picture).blocks, labels)
     means[:, 3:6] += 128  # Y(0,1), Y(1,0) and Y(1,1) are signed.
     return means
-
-
-def _cluster_means(values: Floats, counts: Bytes, labels: Indices) -> Floats:
-    """The means of the columns of ``values`` and then of the rows of ``counts``."""
-    sizes = np.bincount(labels).astype(np.float32)
-    sums = np.zeros((len(sizes), len(values) + COUNTS), np.float32)
-    _add_up(values, counts, labels, sums)
-    sums /= sizes[:, None]
-    return sums
-
-
-@kernel
-def _add_up(values: Floats, counts: Bytes, labels: Indices, sums: Floats) -> None:
-    for i in range(len(labels)):
-        total = sums[labels[i]]
-        for j in range(len(values)):
-            total[j] += values[j, i]
-        for j in range(counts.shape[1]):
-            total[np.uint64(len(values) + j)] += counts[i, j]

@@ -19,7 +19,7 @@ _BUILT_IN = {
     "rgb-histogram": ("rgb_histogram:RgbHistogram", "#d6455d"),
     "color-moments": ("color_moments:ColorMoments", "#c08a5a"),
     "correlogram": ("correlogram:Correlogram", "#e3a21a"),
-    "regions": ("local:Regions", "#8f6be0"),
+    "regions": ("regions:Regions", "#8f6be0"),
     "lbp-weighted": ("lbp:LbpWeighted", "#3d8bf2"),
     "lbp-gray": ("lbp:LbpGray", "#7d8b9c"),
     "lbp-color": ("lbp:LbpColor", "#5a6ee0"),

@@ -8,6 +8,8 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from weakref import WeakSet
 
+import numpy as np
+
 from cbir_gui.indexing.reading import Job, Reading, Readings, read_files
 
 TICK_SECONDS = 0.1
@@ -39,6 +41,9 @@ def usable_cores() -> int:
 def threads(job: Job, count: int) -> Iterator[Workers]:
     from threadpoolctl import threadpool_limits
 
+    # Once glibc has seen a block this large freed, it keeps that much spare. Otherwise it returns
+    # each picture's planes to the system, and faulting them in again takes a fifth of the time.
+    np.empty(16 << 20, np.uint8)
     pool = ThreadPoolExecutor(count, thread_name_prefix="indexing")
     started: WeakSet[Future[Readings]] = WeakSet()
 

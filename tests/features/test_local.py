@@ -9,9 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from cbir_gui.errors import UsageError
 from cbir_gui.features.distances import unpack_centroids
-from cbir_gui.features.local import LocalDct, LocalDctLbp, LocalLbp, Regions
+from cbir_gui.features.local import LocalDct, LocalDctLbp, LocalLbp
 from cbir_gui.features.mdl import description_lengths
 from cbir_gui.features.picture import Picture
+from cbir_gui.features.regions import Regions
 from cbir_gui.features.ycbcr import ycbcr
 from tests.features import references_2020 as plain
 from tests.pictures import scene

@@ -4,8 +4,9 @@ import numpy as np
 from PIL import Image
 
 from cbir_gui.features.lbp import LbpColor, LbpGray, LbpWeighted
-from cbir_gui.features.local import LocalDct, LocalDctLbp, LocalLbp, Regions
+from cbir_gui.features.local import LocalDct, LocalDctLbp, LocalLbp
 from cbir_gui.features.picture import Picture
+from cbir_gui.features.regions import Regions
 
 # P@10 to P@50, from the paper's Tables 1, 3 and 4.
 PUBLISHED = {
