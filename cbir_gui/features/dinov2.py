@@ -38,7 +38,7 @@ class Dinov2(Descriptor):
     term = "DINOv2: a neural network's sense of what the picture shows."
     version = 2
 
-    patches: int = 70
+    patches: int = 63
 
     def __post_init__(self) -> None:
         if type(self.patches) is not int or not 16 <= self.patches <= 1024:

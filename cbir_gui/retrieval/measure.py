@@ -11,8 +11,8 @@ from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.store.snapshot import Snapshot
 
 SAMPLE = 96
-#: A thread is worth starting for this many bytes of rows, which is about a millisecond.
-BYTES_A_THREAD = 12 << 20
+#: A thread is worth starting for this many bytes of rows, which is about 0.3 ms.
+BYTES_A_THREAD = 4 << 20
 #: The few pairs of a tiny collection can agree by chance, which must not give one descriptor
 #: all the say. So a deviation is at least this share of the mean.
 LEAST_DEVIATION = 0.1

@@ -9,6 +9,8 @@ from cbir_gui.features.jit import kernel
 from cbir_gui.retrieval.measure import Measure
 
 CAPACITY = 1_280
+#: With less than this share of a shortlist seated, the user has moved on to another subject.
+UNRELATED = 0.05
 
 Weighted = Sequence[tuple[Measure, float]]
 
@@ -46,23 +48,28 @@ class PairCache:
         if count:
             i, j = unknown[:, :count]
             cells = seats[i] * self._seats + seats[j]
+            first, second = images[i], images[j]
             total = np.zeros(count, np.float32)
             for measure, factor in weighted:
-                total += np.float32(factor) * self._distances(measure, cells)
+                total += np.float32(factor) * self._distances(measure, cells, first, second)
             self._sum.put(cells, total)
             matrix[i, j] = matrix[j, i] = total
         return matrix
 
-    def _distances(self, measure: Measure, cells: Indices) -> Floats:
+    def _distances(
+        self, measure: Measure, cells: Indices, first: Indices, second: Indices
+    ) -> Floats:
         layer = self._layers[measure]
         values: Floats = layer.take(cells)
-        if len(new := np.flatnonzero(values < 0)):
-            first, second = np.divmod(cells[new], self._seats)
-            values[new] = measure.between(self._sitting[first], self._sitting[second])
+        if (unknown := values < 0).any():
+            new = slice(None) if unknown.all() else unknown
+            values[new] = measure.between(first[new], second[new])
             layer.put(cells[new], values[new])
         return values
 
     def _seat(self, images: Indices) -> Indices:
+        if len(self._seat_of) > self._seats and np.mean(self._seat_of[images] >= 0) < UNRELATED:
+            self._clear()
         now = self._last_used.max() + 1
         seats = self._seat_of[images]
         self._last_used[seats[seats >= 0]] = now
@@ -74,6 +81,14 @@ class PairCache:
                     _forget(layer, np.sort(taken))
             self._sitting[freed], self._seat_of[new], self._last_used[freed] = new, freed, now
         return self._seat_of[images]
+
+    def _clear(self) -> None:
+        """Seats fill from the first, so this touches far less memory than evicting would."""
+        used = np.count_nonzero(self._sitting >= 0)
+        self._seat_of[self._sitting[:used]] = -1
+        self._sitting[:], self._last_used[:] = -1, 0
+        for layer in (self._sum, *self._layers.values()):
+            layer[:used, :used] = -1
 
     def _new_layer(self) -> Floats:
         return np.full((self._seats, self._seats), -1, np.float32)

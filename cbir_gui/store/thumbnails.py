@@ -20,6 +20,9 @@ from cbir_gui.store.store import Store
 SIDES = (96, 128, 192, 256, 384, 512)
 #: A file past this size is so slow to decode that its thumbnail should serve every usual view.
 SLOW_BYTES, USUAL_SIDE = 500_000, 256
+#: One under this size decodes as quickly as its thumbnail would, so only a small one is kept,
+#: for when the folder is offline.
+QUICK_BYTES, BROWSING_SIDE = 60_000, 128
 #: For each collection. Every shard keeps to its share, so no writer needs to know the whole.
 CACHE_BYTES = 512 << 20
 SHARDS = 256
@@ -37,9 +40,9 @@ def thumbnail(store: Store, name: str, long_side: int) -> Bytes:
         return next(filter(None, (_read(file, stamp) for file in files)), None)
 
     try:
-        if not sides:
-            return decode(source, long_side).rgb
         size, stamp = _stamp(source)
+        if not sides or (stamp and size < QUICK_BYTES and long_side > BROWSING_SIDE):
+            return decode(source, long_side).rgb
         if (image := kept(sides, stamp)) is None:
             side = max(sides[0], USUAL_SIDE) if size > SLOW_BYTES else sides[0]
             image = Image.fromarray(decode(source, side).rgb)

@@ -18,7 +18,7 @@ from tests.store.probes import files_under, indexed
 
 @pytest.fixture
 def store(tmp_path):
-    Image.fromarray(scene(0, size=(800, 400))).save(tmp_path / "a.jpg")
+    Image.fromarray(scene(0, size=(800, 400))).save(tmp_path / "a.jpg", quality=98)
     return Store(tmp_path)
 
 
@@ -38,6 +38,14 @@ def test_a_thumbnail_is_the_picture_at_that_size_before_it_is_indexed(store, sid
         assert rgb.shape == (width // 2, width, 3)
         assert error(rgb, store.folder / "a.jpg") < 5
     assert files_under(store.folder) == before
+
+
+def test_a_small_file_keeps_only_a_small_thumbnail(store):
+    Image.fromarray(scene(0, size=(300, 200))).save(store.folder / "a.jpg")
+    assert [thumbnail(store, "a.jpg", side).shape[1] for side in (256, 96)] == [256, 96]
+    assert len(cached(store)) == 1
+    (store.folder / "a.jpg").unlink()
+    assert thumbnail(store, "a.jpg", 256).shape[1] == 96
 
 
 def test_nearby_sizes_come_from_one_decoding(store, monkeypatch):

@@ -126,8 +126,15 @@ class Indexer(QObject):
         def post(call: Callable[[], object]) -> None:
             self.session.bulk.post(lambda: self.session.collection is collection and call())
 
-        listing = collection.listing(progress)
+        def give_way(step: Progress) -> None:
+            # A walk is all Python, and would make a search that loads its kernels take a second.
+            progress(step)
+            while known and self.session.interactive.busy:
+                time.sleep(0.01)
+                progress(step)
+
         known = len(collection)
+        listing = collection.listing(give_way)
         if len(listing.names) > known + len(collection.problems()):
             post(partial(self._show_listing, listing))
         compile_elsewhere(preset, progress)
