@@ -25,7 +25,7 @@ from cbir_gui.store.thumbnails import forget_thumbnails
 from cbir_gui.store.writer import WRITE_ERRORS, writing
 
 OFFLINE = "The folder is offline (missing, empty or unreadable). Its index can still be searched."
-UNREADABLE = "Some folders or links cannot be read ({:,}). Their pictures stay in the index."
+UNREADABLE = "Some folders or links cannot be read ({:,}). What was indexed there is kept."
 NO_ROOM = "The space of removed pictures could not be reclaimed. Is the disk full?"
 
 
