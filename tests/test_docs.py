@@ -2,14 +2,18 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pillow_heif
 import pytest
+from PIL import Image
 
+from cbir_gui import Collection
 from cbir_gui.retrieval.presets import parse_preset
-from tests.pictures import write_classes
+from tests.pictures import scene, write_classes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,6 +51,29 @@ def test_python_examples(page, capsys):
 def test_command_examples(page):
     script = "".join(block for block in blocks(page, "sh") if block.startswith("cbir "))
     assert re.search(r"^ +1 +0\.\d+ +sea/\d\.png$", run_in_shell(script), re.MULTILINE)
+
+
+@needs_shell
+@pytest.mark.parametrize("page", ["docs/evaluation.md", "docs/labels.md", "docs/index.md"])
+def test_examples_on_other_folders(page, photos, tmp_path):
+    for name in "wang", "scans", "holiday":
+        shutil.copytree(photos, tmp_path / name)
+    rows = [f"{file.relative_to(photos)},{file.parent.name}\n" for file in photos.rglob("*.png")]
+    (tmp_path / "classes.csv").write_text("".join(rows))
+    (tmp_path / "flowers17").mkdir()
+    for number in range(160):
+        picture = Image.fromarray(scene(number, number // 80))
+        picture.save(tmp_path / "flowers17" / f"image_{number + 1:04}.jpg")
+    Collection("holiday").update("hog")
+    printed = run_in_shell("".join(blocks(page, "sh")))
+    assert ("holiday" if page == "docs/index.md" else "P@10") in printed
+
+
+def test_the_decoding_example(tmp_path):
+    pillow_heif.from_pillow(Image.fromarray(scene(0))).save(tmp_path / "beach.heic")
+    *setup, last = blocks("docs/files.md", "python")[0].strip().splitlines()
+    exec("\n".join(setup), names := {})
+    assert eval(last, names).shape == (96, 128, 3)
 
 
 def test_the_example_preset():

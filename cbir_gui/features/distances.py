@@ -15,6 +15,8 @@ from cbir_gui.features.jit import kernel, subroutine
 
 #: Centroids are padded with zeros to a multiple of this many values.
 LANES = 32
+#: How far a scan asks for rows before it needs them.
+AHEAD_BYTES = 4096
 
 
 def city_block(left: Array, i: Indices, right: Array, j: Indices) -> Floats:
@@ -120,6 +122,25 @@ def _differences_of(count: int, repeats: int = 1) -> Callable[[Bytes, int, Bytes
 _differences_192 = _differences_of(32, 6)
 _differences_64 = _differences_of(64)
 _differences_16 = _differences_of(16)
+_differences_8 = _differences_of(8)
+
+
+def _request(typing: Any, rows: Any, offset: Any) -> Any:
+    """Ask for the cache line at a flat offset. Processors do not look ahead across pages."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        read, keep, data = map(ir.IntType(32), (0, 3, 1))
+        values = builder.gep(array.data, [arguments[1]]), read, keep, data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values
+        )
+
+    return types.void(rows, types.intp), emit
+
+
+_prefetch = cast(Callable[[Bytes, int], None], intrinsic(_request))
 
 
 @subroutine
@@ -131,16 +152,22 @@ def _differences(left: Bytes, a: int, right: Bytes, b: int, count: int) -> int:
     while done + 16 <= count:
         total += _differences_16(left, a + done, right, b + done)
         done += 16
+    if done + 8 <= count:
+        total += _differences_8(left, a + done, right, b + done)
     return total
 
 
 @kernel
 def _scan_bytes(left: Bytes, i: Indices, right: Bytes, j: Indices, out: Floats) -> None:
     width, step = right.shape[1], min(len(i) - 1, 1)
+    ahead = 1 + AHEAD_BYTES // width if len(i) == 1 else len(j)
     for k in range(len(j)):
+        if k + ahead < len(j):
+            for line in range(0, width, 64):
+                _prefetch(right, j[k + ahead] * width + line)
         a, b = i[k * step], j[k]
         total = _differences(left, a * width, right, b * width, width)
-        for rest in range(width - width % 16, width):
+        for rest in range(width - width % 8, width):
             total += int(abs(np.int64(left[a, rest]) - np.int64(right[b, rest])))
         out[k] = total
 

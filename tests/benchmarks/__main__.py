@@ -38,6 +38,7 @@ GROUPS = {
         searching.evaluating,
         searching.commands,
         window.window,
+        window.window_features,
         window.stalls,
         window.endurance,
     ],

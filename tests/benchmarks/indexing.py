@@ -131,6 +131,8 @@ def start(bench):
     yield "", "Seconds", "× baseline"
     for title, elapsed in zip(commands, times, strict=True):
         yield title, f"{elapsed:.2f}", f"{elapsed / times[0]:.2f}"
-    cold = os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch("kernels"))}
+    cold = os.environ | {
+        name: str(bench.scratch(name)) for name in ("NUMBA_CACHE_DIR", "CBIR_HOME")
+    }
     rehearsal = sys.executable, "-m", "cbir_gui.retrieval.warmup", load_preset("default").to_toml()
     yield "First-ever compilation of default", f"{command(*rehearsal, env=cold)[0]:.1f}", ""

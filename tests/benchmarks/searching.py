@@ -61,6 +61,10 @@ def against_faiss(bench):
         vectors[start : start + 50_000] = np.hstack(
             [c.rows[start : start + 50_000] for c in columns]
         )
+    # FAISS has its vectors in memory, so ours are read in too.
+    for descriptor in DEFAULT.descriptors:
+        collection.snapshot().column(descriptor).rows[:, 0].sum()
+    faiss.omp_set_num_threads(1)
     with threadpool_limits(1):
         times = [
             (seconds(collection.search, name), seconds(flat.search, vectors[n : n + 1].copy(), 20))

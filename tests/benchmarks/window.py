@@ -14,13 +14,22 @@ from tests.benchmarks.timing import spread
 
 
 def window(bench):
-    """Opening an indexed folder, counted from the start of the process; then median / 95th
+    """The start, and from opening an indexed folder to its first hits; then median / 95th
     percentile from a click or a slider step to painted hits with their thumbnails."""
-    yield "Images", "Window up", "First results", "Click", "Slider step", "Scroll, a page"
+    yield "Images", "Window up", "Open and search", "Click", "Slider step", "Scroll, a page"
     for size in SIZES:
         figures = _elsewhere("use", indexed(bench, size).folder)
         opening = (f"{figures[key]:.2f} s" for key in ("up", "searched"))
         yield f"{size:,}", *opening, *(spread(figures[key]) for key in ("click", "slide", "scroll"))
+
+
+def window_features(bench):
+    """From the action until all is painted: median / 95th percentile of ten, or one run."""
+    runs = [_elsewhere("explore", indexed(bench, size).folder) for size in SIZES]
+    yield "", *(f"{size:,}" for size in SIZES)
+    for title in runs[0]:
+        times = [run[title] for run in runs]
+        yield title, *(spread(one) if len(one) > 1 else f"{one[0]:.1f} s" for one in times)
 
 
 def endurance(bench):

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,12 @@ from tests.gui.driver import Driver, wait_until
 
 def use(app, folder, started):
     figures = {"up": time.time() - started, "click": [], "slide": [], "scroll": []}
+    opened = time.time()
     app.flows.loader.open(folder)
     wait_until(lambda: app.picker.groups and len(app.picker.groups[0]))
     _click(app, 0)
     assert app.hits()
-    figures["searched"] = time.time() - started
+    figures["searched"] = time.time() - opened
     app.settle()
     random, count = np.random.default_rng(0), len(app.listed())
     for tile in random.integers(count, size=40).tolist():
@@ -34,6 +36,24 @@ def use(app, folder, started):
         for step in np.array([3, 3, -3, -3]) * (-1 if slider.value() > 50 else 1):
             figures["slide"].append(seconds(_slide, app, slider, int(step)))
     figures["scroll"] = [seconds(_turn_page, app) for _ in range(50)]
+    return figures
+
+
+def explore(app, folder, _):
+    app.open(folder)
+    figures = defaultdict(list)
+    for tile in np.random.default_rng(1).integers(len(app.listed()), size=10).tolist():
+        app.click_tile(app.picker, tile)
+        app.settle()
+        for title, keys in ("Side by side", "Ctrl+2"), ("Inspect", "Ctrl+3"):
+            figures[title].append(seconds(app.press, keys))
+        app.press("Ctrl+1")
+        app.results.setFocus()
+        figures["More like this"].append(seconds(app.press, "M"))
+        assert len(app.session.query.like) == 2
+    for title in "Arrange by Look", "Fold Copies":
+        figures[title].append(seconds(app.menu, "Search", title))
+        app.menu("Search", title)
     return figures
 
 
