@@ -40,6 +40,7 @@ class ColorEdges(Descriptor):
     name = "color-edges"
     title = "Color edges"
     group = "texture"
+    costly = True
     term = "Color derivative histogram: which way color turns where the picture gets brighter."
 
     def shares(self, picture: Picture) -> Floats:

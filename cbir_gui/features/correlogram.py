@@ -30,6 +30,7 @@ class Correlogram(Descriptor):
     name = "correlogram"
     title = "Color patches"
     group = "color"
+    costly = True
     term = "Color autocorrelogram: whether each color comes in solid patches or in specks."
 
     def describe(self, picture: Picture) -> Array:

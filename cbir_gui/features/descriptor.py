@@ -30,7 +30,8 @@ class Descriptor(ABC):
     term: ClassVar[str] = ""
     #: Raised whenever ``describe`` gives other rows, so that stored ones are computed again.
     version: ClassVar[int] = 1
-    #: A costly distance is spent on a shortlist only, when the collection is large.
+    #: In a large collection a costly distance is spent on a shortlist only. That suits one that
+    #: is slow, and one whose rows would lengthen every scan while adding little to the shortlist.
     costly: ClassVar[bool] = False
 
     @abstractmethod

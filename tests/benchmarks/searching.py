@@ -52,7 +52,8 @@ def against_faiss(bench):
     import faiss
 
     collection = Collection(million(bench).folder, jobs=1)
-    columns = [collection.snapshot().column(one) for one in DEFAULT.descriptors if not one.costly]
+    whole_picture = [one for one in DEFAULT.descriptors if one.name != "regions"]
+    columns = [collection.snapshot().column(one) for one in whole_picture]
     flat = faiss.IndexFlat(sum(column.rows.shape[1] for column in columns), faiss.METRIC_L1)
     flat.codes.resize(len(collection) * flat.code_size)
     flat.ntotal = len(collection)
