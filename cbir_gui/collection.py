@@ -132,12 +132,11 @@ class Collection:
         progress: OnProgress = unwatched,
     ) -> Update:
         """``update`` for any descriptors."""
-        distinct = list(dict.fromkeys(descriptors))
-        for descriptor in distinct:
+        for descriptor in descriptors:
             descriptor.prepare(progress)
         jobs = self._jobs if jobs is None else jobs
         return update(
-            self.store, distinct, jobs=jobs, cluster=cluster, listing=listing, progress=progress
+            self.store, descriptors, jobs=jobs, cluster=cluster, listing=listing, progress=progress
         )
 
     def missing(self, preset: PresetChoice) -> tuple[Descriptor, ...]:
@@ -360,10 +359,13 @@ class Collection:
     ) -> tuple[Snapshot, Labels]:
         # Labels are checked first, so that their absence is not reported after a long indexing.
         known = self.snapshot().names or self.listing(progress).names
-        if known:
-            self.labels(source, known).require("This")
+        labels = self.labels(source, known) if known else None
+        if labels is not None:
+            labels.require("This")
         snapshot = self._ready(descriptors, progress)
-        return snapshot, self.labels(source, snapshot.names)
+        if labels is None or snapshot.names is not known:
+            labels = self.labels(source, snapshot.names)
+        return snapshot, labels
 
 
 def _missing(snapshot: Snapshot, descriptors: Sequence[Descriptor]) -> tuple[Descriptor, ...]:

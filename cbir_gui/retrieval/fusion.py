@@ -141,7 +141,7 @@ def score(relative: Array) -> Floats:
     """From a distance, as a share of that between unrelated images, to a score.
 
     The scale is fixed, not stretched to each list, so a poor best hit has a poor score: a near
-    copy has over 0.95, a clear match over 0.6, and an unrelated picture about 0.15.
+    copy has about 0.9, a clear match 0.7, and an unrelated picture about 0.15.
     """
     scores: Floats = np.exp(-((np.maximum(relative, 0) / 0.8) ** 3)).astype(np.float32)
     return scores

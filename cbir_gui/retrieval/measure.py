@@ -38,7 +38,7 @@ class Calibration:
 class Measure:
     """A descriptor applied to a snapshot.
 
-    An image without a row, which only imported vectors allow, is at the mean distance from
+    An image without a row, such as one with no imported vector, is at the mean distance from
     everything, so that the descriptor speaks neither for it nor against it.
     """
 

@@ -75,10 +75,10 @@ class PairCache:
         self._last_used[seats[seats >= 0]] = now
         if len(new := images[seats < 0]):
             freed = np.argsort(self._last_used, kind="stable")[: len(new)]
-            if len(taken := freed[self._sitting[freed] >= 0]):
+            if len(taken := np.sort(freed[self._sitting[freed] >= 0])):
                 self._seat_of[self._sitting[taken]] = -1
                 for layer in (self._sum, *self._layers.values()):
-                    _forget(layer, np.sort(taken))
+                    _forget(layer, taken)
             self._sitting[freed], self._seat_of[new], self._last_used[freed] = new, freed, now
         return self._seat_of[images]
 

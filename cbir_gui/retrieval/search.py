@@ -77,7 +77,7 @@ class Searcher:
                 return self._ranker.rank(query, request.preset, count, allowed)
 
             if request.fold_copies:
-                ranking, copies = self._folded(best, request.top, progress)
+                ranking, copies = self._folded(best, request.top)
             else:
                 ranking, copies = best(request.top), {}
             return Results(
@@ -103,7 +103,7 @@ class Searcher:
         return finder.predict(query.like[0], next(iter(query.left_out), None), progress)
 
     def _folded(
-        self, best: Callable[[int], Ranking], top: int, progress: OnProgress
+        self, best: Callable[[int], Ranking], top: int
     ) -> tuple[Ranking, dict[int, Indices]]:
         """The ranking with one hit for each group of copies, and the copies of each hit."""
         from cbir_gui.retrieval.duplicates import fold_copies
