@@ -13,9 +13,9 @@ from cbir_gui.clearing.sidecar_claims import SidecarClaims
 from cbir_gui.errors import CbirError
 from cbir_gui.images.links import link_targets
 from cbir_gui.locations import real_path
+from cbir_gui.lock import BusyError, locked
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.retrieval.duplicates.found import Copy
-from cbir_gui.store.lock import BusyError, locked
 
 #: Moves a file to the Trash and gives its path there, or leaves it and raises an ``OSError``.
 ToTrash = Callable[[Path], Path]

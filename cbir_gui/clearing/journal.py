@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cbir_gui.locations import data_home
-from cbir_gui.store.lock import locked
+from cbir_gui.lock import locked
 
 FORMAT = 1
 

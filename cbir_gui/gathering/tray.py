@@ -9,8 +9,8 @@ from cbir_gui.errors import CbirError
 from cbir_gui.evaluation.reports.spreadsheet import write_csv
 from cbir_gui.indexing.following import Trace
 from cbir_gui.locations import data_home
+from cbir_gui.lock import locked
 from cbir_gui.store.atomic_write import replacing
-from cbir_gui.store.lock import locked
 
 FORMAT = 1
 #: Absolute paths in the order of their picking. They are strings, as there can be very many.

@@ -8,12 +8,12 @@ import numpy as np
 
 from cbir_gui.arrays import Array, Indices, Mask
 from cbir_gui.errors import CbirError
+from cbir_gui.lock import BusyError, locked
 from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.store.catalog import NUMBER, Catalog, Header, read_header, rewrite
 from cbir_gui.store.columns import BLOCK_BYTES, SUFFIX, ColumnFile
 from cbir_gui.store.index import Index
 from cbir_gui.store.inverted_file import stray_files
-from cbir_gui.store.lock import BusyError, locked
 
 #: The share of waste at which rewriting pays. Its cost for each removed image is then bounded.
 WASTE = 0.1

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from cbir_gui.errors import CbirError
 from cbir_gui.locations import data_home
+from cbir_gui.lock import BusyError, locked
 from cbir_gui.store.atomic_write import patiently
 from cbir_gui.store.catalog import FILE_NAME, REMOVED, Header, commit, read_header
 from cbir_gui.store.digests import digest_of
-from cbir_gui.store.lock import BusyError, locked
 from cbir_gui.store.names import encode
 
 

@@ -17,8 +17,8 @@ from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.descriptors.imported import Imported
 from cbir_gui.features.kernels.vector_distances import DISTANCES
 from cbir_gui.images.path_matching import NameFinder
+from cbir_gui.lock import locked
 from cbir_gui.store.digests import Digests, positions
-from cbir_gui.store.lock import locked
 from cbir_gui.store.snapshot import Snapshot
 from cbir_gui.store.vector_sets import (
     VectorSet,

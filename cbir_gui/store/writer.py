@@ -16,6 +16,7 @@ from cbir_gui.arrays import Array, Indices
 from cbir_gui.errors import CbirError
 from cbir_gui.images import decode
 from cbir_gui.images.stamps import Stamp
+from cbir_gui.lock import locked
 from cbir_gui.progress import OnProgress, Progress, unwatched
 from cbir_gui.store import catalog
 from cbir_gui.store.catalog import (
@@ -32,7 +33,6 @@ from cbir_gui.store.columns import ColumnFile, ColumnKey
 from cbir_gui.store.compaction import sweep
 from cbir_gui.store.index import Index
 from cbir_gui.store.inverted_file import InvertedFile
-from cbir_gui.store.lock import locked
 from cbir_gui.store.names import encode, pack
 from cbir_gui.store.store import Store
 from cbir_gui.store.trust import Trust

@@ -4,8 +4,7 @@ import errno
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from cbir_gui.features.models.declaration import (
 )
 from cbir_gui.features.models.download import download
 from cbir_gui.features.models.runtime import forget_networks, missing
+from cbir_gui.lock import locked
 from cbir_gui.progress import OnProgress, Progress
 
 
@@ -78,21 +78,9 @@ def _staging(model: Model) -> Path:
     return models_home() / f"{model.name}.installing"
 
 
-@contextmanager
-def _alone(model: Model, progress: OnProgress) -> Iterator[None]:
-    import filelock
-
-    models_home().mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(models_home() / f"{model.name}.lock")
-    try:
-        while not lock.is_locked:
-            try:
-                lock.acquire(timeout=0.1)
-            except filelock.Timeout:
-                progress(Progress(f"Waiting for another installation of {model.title}"))
-        yield
-    finally:
-        lock.release()
+def _alone(model: Model, progress: OnProgress) -> AbstractContextManager[bool]:
+    waiting = Progress(f"Waiting for another installation of {model.title}")
+    return locked(models_home() / model.name, lambda: progress(waiting))
 
 
 def _to_fetch(model: Model) -> int:
