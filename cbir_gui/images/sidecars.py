@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -12,8 +12,9 @@ from cbir_gui.images.formats.dates import xmp_date
 #: A folder without such a name, in any letter case, has no sidecars.
 SIDECAR_EXTENSIONS = (".xmp", ".json")
 
-#: These have no date, but hold the edits of Apple Photos, RawTherapee, DxO and ON1.
-_EDIT_EXTENSIONS = (".aae", ".AAE", ".pp3", ".dop", ".on1")
+#: These have no date, but hold the edits of Apple Photos, RawTherapee, ART, DxO, ON1 and Adobe.
+_EDIT_EXTENSIONS = (".aae", ".AAE", ".pp3", ".out.pp3", ".arp", ".dop", ".on1", ".acr")
+_NUMBERED = re.compile(r"(.+)_\d{2,}(\.[^.]+)\.xmp", re.IGNORECASE | re.DOTALL)
 
 _SUPPLEMENT = ".supplemental-metadata"
 # Takeout cuts a name to this length before it adds a copy's number and ".json".
@@ -48,10 +49,21 @@ def is_sidecar(name: str) -> bool:
     return name.lower().endswith(SIDECAR_EXTENSIONS + _EDIT_EXTENSIONS)
 
 
-def sidecars_beside(picture: os.PathLike[str]) -> list[str]:
-    """The paths of those that are there now."""
+def numbered_sidecars(names: Collection[str]) -> dict[str, list[str]]:
+    """Those of each picture in a folder: darktable keeps a second edit of ``a.jpg`` in
+    ``a_01.jpg.xmp``. Beside a picture ``a_01.jpg``, that file is its own.
+    """
+    found: dict[str, list[str]] = {}
+    for parts in filter(None, map(_NUMBERED.fullmatch, filter(is_sidecar, names))):
+        if os.path.splitext(parts[0])[0] not in names:
+            found.setdefault(parts[1] + parts[2], []).append(parts[0])
+    return found
+
+
+def sidecars_beside(picture: os.PathLike[str], numbered: Iterable[str]) -> list[str]:
+    """The paths of those that are there now. Only a listing shows the ``numbered`` ones."""
     folder, name = os.path.split(picture)
-    paths = (os.path.join(folder, each) for each in belonging_to(name))
+    paths = (os.path.join(folder, each) for each in (*belonging_to(name), *numbered))
     return [path for path in paths if os.path.isfile(path)]
 
 

@@ -157,6 +157,18 @@ def test_a_sidecar_goes_with_the_last_file_that_it_describes(photos, pair):
     assert [*held(photos)] == ["a.jpg", "a.xmp"]
 
 
+def test_darktable_s_further_edits_go_and_come_back_with_their_picture(photos, pair):
+    for name in "b_03.jpg.xmp", "b_04.jpg.xmp", "b_04.jpg":
+        (photos / name).write_text(name)
+    assert "is new, or has changed" in said(clear(photos, pair, "b.jpg"))
+    before, pair = held(photos), compared(photos)
+    assert pair[1].ties.why_it_stays(pair[0].ties, is_identical=True) == "own sidecar"
+    clear(photos, pair, "b.jpg")
+    assert before.keys() - held(photos).keys() == {"b.jpg", "b_03.jpg.xmp"}
+    undo(photos)
+    assert held(photos) == before
+
+
 def test_a_picture_stays_if_its_sidecar_must(photos, pair):
     def picky(path):
         return no_trash(path) if path.suffix == ".xmp" else to_trash(path)

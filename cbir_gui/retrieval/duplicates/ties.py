@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from cbir_gui.images.sidecars import is_sidecar, sidecars_beside
+from cbir_gui.images.sidecars import is_sidecar, numbered_sidecars, sidecars_beside
 from cbir_gui.locations import real_path
 from cbir_gui.store.digests import digest_of, digest_of_file
 
@@ -54,23 +54,23 @@ class TieFinder:
 
     def __init__(self, targets: set[str]) -> None:
         self._targets = targets
-        self._beside = cache(_beside_pictures)
+        self._beside = cache(_Beside.of)
 
     def ties(self, path: Path, status: os.stat_result, is_paired: bool) -> Ties:
-        has_sidecars, videos = self._beside(path.parent)
+        beside = self._beside(path.parent)
         return Ties(
             (status.st_dev, status.st_ino),
             path.is_symlink(),
             bool(self._targets) and real_path(path) in self._targets,
             status.st_nlink > 1,
             is_paired,
-            path.stem.casefold() in videos,
-            sidecar_digests(path) if has_sidecars else frozenset(),
+            path.stem.casefold() in beside.videos,
+            beside.sidecar_digests(path),
         )
 
 
 def sidecar_digests(picture: Path) -> frozenset[int]:
-    return frozenset(map(_digest, sidecars_beside(picture)))
+    return _Beside.of(picture.parent).sidecar_digests(picture)
 
 
 def _digest(sidecar: str) -> int:
@@ -80,11 +80,26 @@ def _digest(sidecar: str) -> int:
     return digest_of([os.fsencode(sidecar)])
 
 
-def _beside_pictures(folder: Path) -> tuple[bool, set[str]]:
-    """Whether a folder may have sidecars, and the stems of its videos."""
-    try:
-        names = [name.casefold() for name in os.listdir(folder)]
-    except OSError:
-        return True, set()
-    videos = {os.path.splitext(name)[0] for name in names if name.endswith(_VIDEO_EXTENSIONS)}
-    return any(map(is_sidecar, names)), videos
+@dataclass(frozen=True)
+class _Beside:
+    """What a folder holds beside its pictures. Of videos, it has the stems."""
+
+    may_have_sidecars: bool
+    numbered: dict[str, list[str]]
+    videos: set[str]
+
+    @classmethod
+    def of(cls, folder: Path) -> "_Beside":
+        try:
+            names = set(os.listdir(folder))
+        except OSError:
+            return cls(True, {}, set())
+        parts = (os.path.splitext(name.casefold()) for name in names)
+        videos = {stem for stem, extension in parts if extension in _VIDEO_EXTENSIONS}
+        return cls(any(map(is_sidecar, names)), numbered_sidecars(names), videos)
+
+    def sidecar_digests(self, picture: Path) -> frozenset[int]:
+        if not self.may_have_sidecars:
+            return frozenset()
+        numbered = self.numbered.get(picture.name, ())
+        return frozenset(map(_digest, sidecars_beside(picture, numbered)))
