@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from cbir_gui.clearing import not_duplicates
 from cbir_gui.clearing.clearer import Clearer, ToTrash
 from cbir_gui.facade.base import OpenFolder
 from cbir_gui.gathering import copying, tray
 from cbir_gui.indexing.following import Trace, trace_of
 from cbir_gui.indexing.update import drop_files
 from cbir_gui.progress import OnProgress, unwatched
+from cbir_gui.retrieval.duplicates import not_duplicates
 
 
 class Acting(OpenFolder):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from cbir_gui.clearing import not_duplicates
 from cbir_gui.facade.base import PresetChoice
 from cbir_gui.facade.naming import Naming
 from cbir_gui.features.descriptors.fingerprint import Fingerprint
@@ -38,8 +37,7 @@ class Grouping(Naming):
         images = np.flatnonzero((scope or Scope()).mask(snapshot.names, snapshot.dates))
         # The pool uses every thread that is allowed, so BLAS must start none of its own.
         with limit_threads(self._jobs), threadpool_limits(1):
-            found = find_duplicates(self.folder, snapshot, images, versions, progress)
-        return found.regrouped(*not_duplicates.part(found))
+            return find_duplicates(self.folder, snapshot, images, versions, progress)
 
     def looks(
         self,

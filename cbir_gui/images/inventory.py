@@ -160,13 +160,14 @@ def _inventory(file: BinaryIO) -> Inventory:
         # The decoder gives 8 bits, and scales some kinds of data by what it finds in them.
         extras.add(_unique(DEPTH))
     tables, palette = getattr(image, "quantization", None), image.mode in ("P", "PA")
+    turn = image.getexif().get(Tag.Orientation, 1) if tables else 1
     return Inventory(
         form,
         frames,
         not palette and _is_lossless(image, head),
         palette,
         np.reshape(tables[min(tables)], (8, 8)).astype(np.float32) if tables else None,
-        image.getexif().get(Tag.Orientation, 1) if tables else 1,
+        int(turn) if turn in range(1, 9) else 1,
         image.has_transparency_data,
         read_annotations(image),
         frozenset(extras),

@@ -1,4 +1,4 @@
-"""Reading and comparing files, and remembering what came of it for the next search."""
+"""Reading and comparing files, unless an earlier search has done so."""
 
 import os
 import threading
@@ -7,7 +7,6 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +18,16 @@ from cbir_gui.images.budget import MEGABYTE, Budget
 from cbir_gui.images.decode import UnreadableImageError, decode
 from cbir_gui.images.file_flags import require_local
 from cbir_gui.images.inventory import Inventory, Source, opacity, pages, take_inventory
+from cbir_gui.images.stamps import Stamp
 from cbir_gui.indexing.reading import identify
+from cbir_gui.retrieval.duplicates import topics
 from cbir_gui.retrieval.duplicates.checks import may_be_copies, turn_between
+from cbir_gui.retrieval.duplicates.findings import Findings
 from cbir_gui.retrieval.duplicates.found import Change
 from cbir_gui.retrieval.duplicates.likeness import APART_SECONDS, BURST_SECONDS, are_versions
 from cbir_gui.retrieval.duplicates.pixels import Appearance, Verdict, compare
+from cbir_gui.store.digests import digest_of, digest_of_file
+from cbir_gui.store.index_folders import locate
 from cbir_gui.store.snapshot import Snapshot
 
 #: A larger picture is compared at a half, a third and so on of its sides.
@@ -33,7 +37,6 @@ _MOST_PHOTO_PIXELS = 6_000_000
 _WORKING_BYTES_A_PIXEL = 28
 _WORKING = Budget(768 * MEGABYTE)
 _MOST_KEPT, _MOST_KEPT_BYTES = 256, 384 * MEGABYTE
-_MOST_REMEMBERED = 200_000
 #: A file system's clock may be this coarse, so a second edit within it could go unseen.
 _CLOCK_NANOSECONDS = 2_000_000_000
 _MOST_OPACITY_CHANGE = 24
@@ -89,96 +92,81 @@ class OutOfReach(Exception):
 
 
 class Examiner:
-    """All that it remembers is keyed by content, so it serves any snapshot, on any thread."""
+    """For one search, on any of its threads."""
 
-    def __init__(self) -> None:
-        self._stamps: dict[Path, tuple[int, ...]] = {}
-        self._inventories: dict[int, Inventory] = {}
-        self._verdicts: dict[tuple[int, int], Verdict] = {}
-        self._opacities: dict[tuple[int, int], bool] = {}
-        self._versions: dict[tuple[int, int, bool], bool] = {}
-        #: For each picture, the partners whose keypoints it matched, by their digests.
-        self.matches: dict[int, list[tuple[int, Array, float]]] = {}
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
         self._appearances: OrderedDict[_View, Appearance] = OrderedDict()
         self._kept_bytes = 0
         self._decoding: dict[_View, threading.Lock] = {}
         self._lock = threading.Lock()
-
-    @contextmanager
-    def searching(self) -> Iterator[None]:
-        """Decoded pictures are kept for as long as this lasts."""
-        pairs = self._verdicts, self._opacities, self._versions
-        for memory in self._stamps, self._inventories, self.matches, *pairs:
-            if len(memory) > _MOST_REMEMBERED:
-                memory.clear()
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._appearances.clear()
-                self._decoding.clear()
-                self._kept_bytes = 0
 
     def status(self, path: Path, digest: int) -> os.stat_result | None:
         """Of the file, if it can be read and still holds what has that digest."""
         try:
             require_local(path)
             with open(path, "rb", buffering=0, opener=_without_waiting) as file:
-                status = os.fstat(file.fileno())
-            stamp = digest, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-            if self._stamps.get(path) != stamp:
-                if not path.is_file() or identify(str(path.parent), path.name)[0].digest != digest:
+                status, stamp = os.fstat(file.fileno()), Stamp.of(file.fileno())
+            key = digest, digest_of([os.fsencode(path), str(stamp).encode()])
+            if not self.findings.get(topics.IS_AS_INDEXED, key):
+                is_settled = time.time_ns() - stamp.changed > _CLOCK_NANOSECONDS
+                if not path.is_file() or digest_of_file(path) != digest:
                     return None
-                if time.time_ns() - status.st_ctime_ns > _CLOCK_NANOSECONDS:
-                    self._stamps[path] = stamp
+                if is_settled:
+                    self.findings.put(topics.IS_AS_INDEXED, key, True)
         except OSError:
             return None
         return status
 
     def inventory(self, content: FileContent) -> Inventory:
-        if (known := self._inventories.get(content.digest)) is None:
+        def read() -> Inventory:
             with _reading(content) as source:
-                known = self._inventories[content.digest] = take_inventory(source)
-        return known
+                return topics.anonymous(take_inventory(source))
+
+        return self.findings.recall(topics.INVENTORY, (content.digest,), read)
 
     def verdict(self, first: FileContent, second: FileContent) -> Verdict:
         """How ``second`` differs from ``first``."""
-        key = first.digest, second.digest
-        if (known := self._verdicts.get(key)) is None:
+
+        def judge() -> Verdict:
             needed = _WORKING_BYTES_A_PIXEL * min(max(first.pixels, second.pixels), MOST_PIXELS)
             _WORKING.take(needed)
             try:
-                known = self._verdicts[key] = self._judged(first, second)
+                return self._judged(first, second)
             except MemoryError:
                 raise OutOfReach(second) from None
             finally:
                 _WORKING.give_back(needed)
-        return known
+
+        return self.findings.recall(topics.VERDICT, (first.digest, second.digest), judge)
 
     def are_versions(self, pair: Proposal, seconds: float) -> bool:
         """``seconds`` lie between their dates, which count only if both are those of a shot."""
-        if (known := self._versions.get(pair.key)) is None:
+
+        def judge() -> bool:
             inventories = [self.inventory(one) for one in (pair.part, pair.whole)]
             is_timed = all(one.annotations.moment for one in inventories)
-            known = all((one.frames or 1) == 1 for one in inventories)
-            if known := known and not (is_timed and seconds > APART_SECONDS):
-                part, whole = (self._appearance(one, LONG_SIDE) for one in (pair.part, pair.whole))
-                in_burst = is_timed and seconds <= BURST_SECONDS
-                known = are_versions(part.image, whole.image, pair.transform, in_burst)
-            self._versions[pair.key] = known
-        return known
+            are_stills = all((one.frames or 1) == 1 for one in inventories)
+            if not are_stills or (is_timed and seconds > APART_SECONDS):
+                return False
+            part, whole = (self._appearance(one, LONG_SIDE) for one in (pair.part, pair.whole))
+            in_burst = is_timed and seconds <= BURST_SECONDS
+            return are_versions(part.image, whole.image, pair.transform, in_burst)
+
+        return self.findings.recall(topics.ARE_VERSIONS, pair.key, judge)
 
     def has_own_transparency(self, first: FileContent, second: FileContent) -> bool:
         """Pictures are compared on white, which hides it."""
+
+        def judge() -> bool:
+            if (theirs := self._opacity(second)) is None or (ours := self._opacity(first)) is None:
+                return theirs is not None
+            side = min(len(ours), len(theirs)) // 4 or 1
+            a, b = (Image.fromarray(one).resize((side, side)) for one in (ours, theirs))
+            return bool(np.abs(np.asarray(a, int) - b).max() > _MOST_OPACITY_CHANGE)
+
         key = first.digest, second.digest
-        if (known := self._opacities.get(key)) is None:
-            known = (theirs := self._opacity(second)) is not None
-            if theirs is not None and (ours := self._opacity(first)) is not None:
-                side = min(len(ours), len(theirs)) // 4 or 1
-                a, b = (Image.fromarray(one).resize((side, side)) for one in (ours, theirs))
-                known = bool(np.abs(np.asarray(a, int) - b).max() > _MOST_OPACITY_CHANGE)
-            self._opacities[key] = known
-        return known
+        return self.findings.recall(topics.HAS_OWN_TRANSPARENCY, key, judge)
 
     def _opacity(self, content: FileContent) -> Bytes | None:
         if not self.inventory(content).has_alpha:
@@ -270,10 +258,11 @@ class Examiner:
         return appearance
 
 
-@lru_cache(maxsize=2)
-def examiner_of(folder: Path) -> Examiner:
-    """One for all searches of a folder, whether for duplicates or to fold results."""
-    return Examiner()
+@contextmanager
+def examining(folder: Path) -> Iterator[Examiner]:
+    """All searches of a folder share their findings, whether for duplicates or to fold results."""
+    with Findings(locate(folder)) as findings:
+        yield Examiner(findings)
 
 
 @contextmanager

@@ -13,7 +13,8 @@ from cbir_gui.images.decode import UnreadableImageError
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.retrieval.duplicates.candidates import find_candidates
 from cbir_gui.retrieval.duplicates.confirming import Confirmation, look_alikes, split
-from cbir_gui.retrieval.duplicates.examiner import FileContent, OutOfReach, examiner_of
+from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfReach, examining
+from cbir_gui.retrieval.duplicates.not_duplicates import kept_apart
 from cbir_gui.retrieval.duplicates.shots import is_raw, raw_pairs
 from cbir_gui.retrieval.duplicates.spreading import Spread
 from cbir_gui.retrieval.duplicates.versions import Partition, VersionSearch
@@ -30,7 +31,6 @@ class CopyFolder:
 
     def __init__(self, folder: Path, snapshot: Snapshot, member: Callable[[int], Example]) -> None:
         self._folder, self._snapshot, self._member = folder, snapshot, member
-        self._examiner = examiner_of(folder)
         self._contents: dict[int, FileContent] = {}
 
     def fold(
@@ -40,13 +40,12 @@ class CopyFolder:
         if len(self._contents) > _MOST_KEPT:
             self._contents.clear()
         count = 2 * top
-        with self._examiner.searching(), Spread(thread_limit(), progress) as spread:
+        with examining(self._folder) as examiner, Spread(thread_limit(), progress) as spread:
             while True:
                 ranking = best(count)
                 images = ranking.images
-                groups = split(np.arange(len(images)), self._leaders(images, versions, spread))[
-                    :top
-                ]
+                leaders = self._leaders(images, versions, examiner, spread)
+                groups = split(np.arange(len(images)), leaders)[:top]
                 # Copies rank together, so the last tile's may go on past the end of the list.
                 is_whole = len(groups) == top and max(one[-1] for one in groups) < count - 1
                 if is_whole or len(images) < count:
@@ -54,7 +53,9 @@ class CopyFolder:
                     return shown, {int(images[one[0]]): images[one[1:]] for one in groups}
                 count *= 2
 
-    def _leaders(self, images: Indices, versions: bool, spread: Spread) -> Indices:
+    def _leaders(
+        self, images: Indices, versions: bool, examiner: Examiner, spread: Spread
+    ) -> Indices:
         """For each of ``images``, the position of the first that it is folded with."""
         snapshot, partition = self._snapshot, Partition()
         _, firsts, kinds = np.unique(snapshot.digests[images], True, True)
@@ -65,13 +66,18 @@ class CopyFolder:
         spread.expect("Folding copies", len(distinct))
         found = zip(distinct, spread.map(self._content, distinct), strict=True)
         if contents := {image: content for image, content in found if content}:
-            self._join(contents, partition, versions, spread)
+            self._join(contents, partition, versions, examiner, spread)
         _, firsts, kinds = np.unique(list(map(partition.root, standing_for.tolist())), True, True)
-        leaders: Indices = firsts[kinds]
-        return leaders
+        digests = snapshot.digests[images].tolist()
+        return np.array(kept_apart(digests, firsts[kinds].tolist()), np.intp)
 
     def _join(
-        self, contents: dict[int, FileContent], partition: Partition, versions: bool, spread: Spread
+        self,
+        contents: dict[int, FileContent],
+        partition: Partition,
+        versions: bool,
+        examiner: Examiner,
+        spread: Spread,
     ) -> None:
         listed, places = list(contents.values()), np.arange(len(contents))
         image_of = {content: image for image, content in contents.items()}
@@ -81,29 +87,16 @@ class CopyFolder:
         sets = [
             part
             for alike in look_alikes(rows, places, sides, candidates, unwatched)
-            for part in self._by_moment(
-                listed[at] for at in alike if not is_raw(listed[at].path.name)
+            for part in _by_moment(
+                (listed[at] for at in alike if not is_raw(listed[at].path.name)), examiner
             )
         ]
-        for group in Confirmation(self._examiner, spread).groups(sets):
+        for group in Confirmation(examiner, spread).groups(sets):
             partition.join(image_of[one] for one in (group.first, *group.copies))
         if versions:
             images = np.array(list(contents))
-            search = VersionSearch(
-                self._snapshot, images, contents.__getitem__, self._examiner, spread
-            )
+            search = VersionSearch(self._snapshot, images, contents.__getitem__, examiner, spread)
             search.join(partition, candidates, vote=False)
-
-    def _by_moment(self, contents: Iterable[FileContent]) -> Iterator[list[FileContent]]:
-        """The frames of a burst are told apart by their times, which saves decoding them."""
-        shots = defaultdict(list)
-        for content in contents:
-            with suppress(OutOfReach):
-                shots[self._examiner.inventory(content).annotations.moment].append(content)
-        if undated := shots.pop("", None):
-            yield undated + [content for shot in shots.values() for content in shot]
-        else:
-            yield from shots.values()
 
     def _content(self, image: int) -> FileContent | None:
         digest = int(self._snapshot.digests[image])
@@ -115,3 +108,15 @@ class CopyFolder:
             assert row is not None
             self._contents[digest] = FileContent.of(self._folder, self._snapshot, image, row)
         return self._contents[digest]
+
+
+def _by_moment(contents: Iterable[FileContent], examiner: Examiner) -> Iterator[list[FileContent]]:
+    """The frames of a burst are told apart by their times, which saves decoding them."""
+    shots = defaultdict(list)
+    for content in contents:
+        with suppress(OutOfReach):
+            shots[examiner.inventory(content).annotations.moment].append(content)
+    if undated := shots.pop("", None):
+        yield undated + [content for shot in shots.values() for content in shot]
+    else:
+        yield from shots.values()

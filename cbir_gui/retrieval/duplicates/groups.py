@@ -10,9 +10,10 @@ from cbir_gui.arrays import Indices
 from cbir_gui.features.descriptors.fingerprint import Fingerprint
 from cbir_gui.images.links import link_targets
 from cbir_gui.progress import OnProgress
+from cbir_gui.retrieval.duplicates import not_duplicates
 from cbir_gui.retrieval.duplicates.candidates import Candidates, find_candidates
 from cbir_gui.retrieval.duplicates.confirming import Confirmation, Confirmed, look_alikes
-from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfReach, examiner_of
+from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfReach, examining
 from cbir_gui.retrieval.duplicates.found import Change, Copy, Duplicates, Group, spare_bytes
 from cbir_gui.retrieval.duplicates.shots import is_raw, raw_pairs
 from cbir_gui.retrieval.duplicates.spare import what_it_adds
@@ -27,8 +28,7 @@ def find_duplicates(
     folder: Path, snapshot: Snapshot, images: Indices, versions: bool, progress: OnProgress
 ) -> Duplicates:
     """The groups among ``images``. Those whose spare files take the most space come first."""
-    examiner = examiner_of(folder)
-    with examiner.searching(), Spread(thread_limit(), progress) as spread:
+    with examining(folder) as examiner, Spread(thread_limit(), progress) as spread:
         return _Search(folder, snapshot, examiner, spread).run(images, versions, progress)
 
 
@@ -78,7 +78,8 @@ class _Search:
         groups.sort(key=lambda group: (-spare_bytes(group), group[0].name))
         stacks = self._stacks(images, distinct, candidates, groups) if versions else []
         pointless = int((~snapshot.column(POINTS).present[images]).sum()) if versions else 0
-        return Duplicates(groups, stacks, _notes(len(self._left_out), lacking, pointless))
+        shown, marked = not_duplicates.part(groups)
+        return Duplicates(shown, stacks, _notes(len(self._left_out), lacking, pointless), marked)
 
     def _stacks(
         self, images: Indices, distinct: Indices, candidates: Candidates, groups: list[Group]

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
@@ -22,6 +23,7 @@ from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfR
 from cbir_gui.retrieval.duplicates.likeness import BURST_SECONDS, LEAST_COVERED
 from cbir_gui.retrieval.duplicates.overlay import covered, rough_correlation
 from cbir_gui.retrieval.duplicates.spreading import Spread
+from cbir_gui.retrieval.duplicates.topics import ARE_ROUGHLY_ALIKE, MATCHES
 from cbir_gui.retrieval.voting import Voter
 from cbir_gui.store.snapshot import Snapshot
 from cbir_gui.store.stacked_rows import gathered
@@ -108,7 +110,7 @@ class VersionSearch:
             def checked(others: Sequence[Partner], most: int) -> list[Proposal]:
                 apart = [one for one in others if roots[one.image] != roots[image]][:most]
                 ours = self._content(image)
-                found = (proposed(ours, self._content(one.image), one) for one in apart)
+                found = (self._proposed(ours, one) for one in apart)
                 return [one for one in found if one]
 
             matches = self._voted(image) if vote else self._followers(at)
@@ -145,17 +147,44 @@ class VersionSearch:
                         partition.join(ends(one))
                 self._spread.advance(sum(map(bool, wave)))
 
+    def _proposed(self, first: FileContent, partner: Partner) -> Proposal | None:
+        """The pair, if their fingerprints correlate well enough when one is laid over the other."""
+        second, transform = self._content(partner.image), partner.transform
+        is_in_place, area = transform is IN_PLACE, abs(np.linalg.det(transform))
+        if not _LEAST_AREA < area < 1 / _LEAST_AREA:
+            return None
+        key = first.digest, second.digest, is_in_place, partner.least == _MUCH_ALIKE
+        if area > 1:
+            first, second, transform = second, first, np.linalg.inv(transform)
+
+        def are_alike() -> bool:
+            ours, theirs = (luma(one.fingerprint[None])[0] for one in (first, second))
+            is_within = covered(transform) >= LEAST_COVERED
+            return is_within and rough_correlation(ours, theirs, transform) >= partner.least
+
+        if self._examiner.findings.recall(ARE_ROUGHLY_ALIKE, key, are_alike):
+            return Proposal(first, second, transform, is_in_place)
+        return None
+
+    @cached_property
+    def _all_digests(self) -> set[int]:
+        return set(self._snapshot.digests.tolist())
+
     def _voted(self, image: int) -> list[Partner]:
-        """Each picture votes once. One that is added later finds the earlier from its own side."""
+        """A picture votes again only if a partner has gone, and so has made room for another.
+
+        One that is added later finds the earlier from its own side.
+        """
         if not self._points.present[image]:
             return []
-        digests = self._snapshot.digests
-        if (known := self._examiner.matches.get(int(digests[image]))) is None:
+        digests, findings = self._snapshot.digests, self._examiner.findings
+        known = findings.get(MATCHES, key := (int(digests[image]),))
+        if known is None or any(digest not in self._all_digests for digest, _, _ in known):
             if not hasattr(self._voters, "own"):
                 self._voters.own = Voter(self._snapshot, POINTS)
             matches = self._matches(image, self._voters.own.neighbors(image, NEIGHBORS))
             known = [(int(digests[one.image]), one.transform, one.least) for one in matches]
-            self._examiner.matches[int(digests[image])] = known
+            findings.put(MATCHES, key, known)
         images = self._by_digest
         return [Partner(images[one], how, least) for one, how, least in known if one in images]
 
@@ -179,17 +208,3 @@ class VersionSearch:
                 transform = np.linalg.solve(theirs, in_pixels @ ours)
                 matches.append(Partner(int(others[at]), transform, least))
         return matches
-
-
-def proposed(first: FileContent, second: FileContent, partner: Partner) -> Proposal | None:
-    """The pair, if their fingerprints correlate well enough when one is laid over the other."""
-    transform, least = partner.transform, partner.least
-    is_in_place, area = transform is IN_PLACE, abs(np.linalg.det(transform))
-    if not _LEAST_AREA < area < 1 / _LEAST_AREA:
-        return None
-    if area > 1:
-        first, second, transform = second, first, np.linalg.inv(transform)
-    ours, theirs = (luma(one.fingerprint[None])[0] for one in (first, second))
-    if covered(transform) < LEAST_COVERED or rough_correlation(ours, theirs, transform) < least:
-        return None
-    return Proposal(first, second, transform, is_in_place)

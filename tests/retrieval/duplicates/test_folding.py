@@ -38,3 +38,18 @@ def test_any_number_of_copies_leaves_room_for_the_other_hits(find, tmp_path):
     files |= {f"{quality}.jpg": saved(photo(0), "jpeg", quality) for quality in range(60, 70)}
     find(files | {f"other {n}.jpg": photo(n) for n in range(1, 5)})
     assert sorted(map(len, tiles(tmp_path, photo(0), 3))) == [1, 1, 410]
+
+
+def test_what_is_marked_as_not_duplicates_is_not_folded(find, tmp_path):
+    files = {"a.png": photo(0), "a.jpg": saved(photo(0)), "b.jpg": saved(photo(1))}
+    find(files | {"b too.jpg": saved(photo(1))})
+    Collection.mark_not_duplicates(groups := Collection(tmp_path).duplicates(versions=False))
+    find({"a too.jpg": files["a.jpg"]})
+    assert tiles(tmp_path, photo(9)) == [
+        ["a too.jpg", "a.jpg"],
+        ["a.png"],
+        ["b too.jpg"],
+        ["b.jpg"],
+    ]
+    Collection.unmark_not_duplicates(groups)
+    assert tiles(tmp_path, photo(9)) == [["a too.jpg", "a.jpg", "a.png"], ["b too.jpg", "b.jpg"]]

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -63,6 +63,21 @@ def part(groups: Iterable[Group]) -> tuple[list[Group], list[Group]]:
         )
         shown.append((group[0], *rest))
     return shown, hidden
+
+
+def kept_apart(digests: Sequence[int], leaders: Sequence[int]) -> list[int]:
+    """For each hit, the position of the one that it folds into. No two of one mark share one."""
+    marks, parted = _marks(), [*leaders]
+    taken: defaultdict[int, set[Path]] = defaultdict(set)
+    firsts: dict[int, int] = {}
+    for at, digest in enumerate(digests):
+        own, first = marks[digest], firsts.setdefault(digest, at)
+        if first != at and all(counts[digest] == 1 for counts in own.values()):
+            parted[at] = parted[first]
+        elif not taken[leaders[at]].isdisjoint(own):
+            parted[at] = at
+        taken[leaders[at]].update(own)
+    return parted
 
 
 def _home() -> Path:

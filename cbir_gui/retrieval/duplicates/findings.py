@@ -1,0 +1,120 @@
+"""What reading and comparing files has shown, kept beside the index for the next search.
+
+Each finding is keyed by the contents that it is about, so none goes out of date. All of them can
+be worked out again, so trouble with their file only costs time.
+"""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
+
+from cbir_gui.images.decode import DECODER_REVISION, DECODER_VERSION
+from cbir_gui.store.digests import digest_of
+
+T = TypeVar("T")
+Key = tuple[int, ...]
+
+FILE_NAME = "comparisons.sqlite"
+#: Past this size, which pictures that are long gone add to, it starts afresh.
+MOST_BYTES = 512 << 20
+_UNSAVED = 500
+_SCHEMA = "CREATE TABLE IF NOT EXISTS findings (key BLOB PRIMARY KEY, json TEXT) WITHOUT ROWID"
+
+
+@dataclass(frozen=True)
+class Topic(Generic[T]):
+    """A kind of finding, with the ways to and from JSON's types."""
+
+    name: str
+    pack: Callable[[T], Any]
+    unpack: Callable[[Any], T]
+
+
+class Findings:
+    """Open for one search, and for all its threads. What a stopped search has found is kept."""
+
+    def __init__(self, location: Path) -> None:
+        self._file = location / FILE_NAME
+        self._known: dict[tuple[str, Key], Any] = {}
+        self._unsaved: list[tuple[bytes, str]] = []
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+
+    def __enter__(self) -> Self:
+        with self._guarded():
+            if self._file.exists() and self._file.stat().st_size > MOST_BYTES:
+                self._file.unlink()
+            self._connection = sqlite3.connect(self._file, 1, check_same_thread=False)
+            self._connection.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._save()
+        self._close()
+
+    def recall(self, topic: Topic[T], key: Key, find: Callable[[], T]) -> T:
+        if (known := self.get(topic, key)) is None:
+            self.put(topic, key, known := find())
+        return known
+
+    def get(self, topic: Topic[T], key: Key) -> T | None:
+        known: T | None = self._known.get((topic.name, key))
+        if known is None and self._connection:
+            with self._guarded():
+                query = "SELECT json FROM findings WHERE key = ?"
+                for (text,) in self._connection.execute(query, [_stored_key(topic, key)]):
+                    known = self._known[topic.name, key] = topic.unpack(json.loads(text))
+        return known
+
+    def put(self, topic: Topic[T], key: Key, value: T) -> None:
+        self._known[topic.name, key] = value
+        row = _stored_key(topic, key), json.dumps(topic.pack(value))
+        with self._lock:
+            self._unsaved.append(row)
+        if len(self._unsaved) >= _UNSAVED:
+            self._save()
+
+    def _save(self) -> None:
+        with self._guarded():
+            rows, self._unsaved = self._unsaved, []
+            if rows and self._connection:
+                with self._connection:
+                    self._connection.executemany("REPLACE INTO findings VALUES (?, ?)", rows)
+
+    def _close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except (sqlite3.OperationalError, OSError):  # It is busy, full or read-only.
+                self._close()
+            except (sqlite3.Error, ValueError, LookupError, TypeError):  # It is damaged.
+                self._close()
+                with suppress(OSError):
+                    self._file.unlink()
+
+
+def _stored_key(topic: Topic[T], key: Key) -> bytes:
+    parts = _checks(), digest_of([topic.name.encode()]) >> 48, *key
+    return b"".join(part.to_bytes(8) for part in parts)
+
+
+@cache
+def _checks() -> int:
+    """A verdict must not outlive the code that gave it."""
+    here = Path(__file__).parent
+    images = here.parents[1] / "images"
+    sources = *here.glob("*.py"), *images.glob("inventory.py"), *images.glob("annotations.py")
+    versions = f"{DECODER_VERSION} {DECODER_REVISION}"
+    return digest_of([versions.encode(), *map(Path.read_bytes, sorted(sources))])
