@@ -1,19 +1,32 @@
-"""How many threads the work in hand may use. Every pool asks here."""
+"""How many threads the work in hand may use, and the spare ones that short work can borrow."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import cache, partial
+from itertools import pairwise
+from typing import TypeVar
 
 from cbir_gui.errors import UsageError
 
+T = TypeVar("T")
+#: How the names of the threads of ``beside`` begin.
+SPARE = "spare"
+
 _limit: ContextVar[int | None] = ContextVar("thread limit", default=None)
+_is_part = ContextVar("is a part", default=False)
 
 
 def thread_limit() -> int:
     """The limit that the calling thread is under, or else the cores that it may run on."""
+    return _limit.get() or _cores()
+
+
+def _cores() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
-    return _limit.get() or (len(affinity(0)) if affinity else os.cpu_count() or 1)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 @contextmanager
@@ -33,3 +46,46 @@ def limit_threads(jobs: int | None, *, libraries: bool = False) -> Iterator[None
             yield
     finally:
         _limit.reset(before)
+
+
+@contextmanager
+def beside(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Offer a few milliseconds of work to a spare thread, and give the way to ask for its result.
+
+    Whoever asks before a thread has begun does the work, so a busy core holds up nobody.
+    """
+    offered = _spare_threads().submit(_alone, work)
+    try:
+        yield lambda: _alone(work) if offered.cancel() else offered.result()
+    finally:
+        if not offered.cancel():
+            wait([offered])
+
+
+def in_parts(work: Callable[[slice], T], count: int, threads: int) -> list[T]:
+    """Share ``count`` things out among threads, this one included. A part is not shared again."""
+    if threads < 2 or _is_part.get():
+        return [work(slice(0, count))]
+    ends = (count * number // threads for number in range(threads + 1))
+    first, *others = (partial(work, slice(*span)) for span in pairwise(ends))
+    with ExitStack() as stack:
+        results = [stack.enter_context(beside(other)) for other in others]
+        return [_alone(first), *(result() for result in results)]
+
+
+def _alone(work: Callable[[], T]) -> T:
+    before = _is_part.set(True)
+    try:
+        return work()
+    finally:
+        _is_part.reset(before)
+
+
+@cache
+def _spare_threads() -> ThreadPoolExecutor:
+    """They stay, since starting one can take longer than its work."""
+    return ThreadPoolExecutor(max(_cores() - 1, 1), SPARE)
+
+
+if hasattr(os, "register_at_fork"):  # A forked process has none of its parent's threads.
+    os.register_at_fork(after_in_child=_spare_threads.cache_clear)

@@ -1,7 +1,6 @@
 """One descriptor's distances within a collection, and the scale that they are put on."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.store.snapshot import Snapshot
 from cbir_gui.store.stacked_rows import gathered, scan
+from cbir_gui.threads import in_parts
 
 SAMPLE = 96
 #: A thread is worth starting for this many bytes of rows, which is about 0.3 ms.
@@ -94,14 +94,8 @@ class CalibratedDistance:
     def _shared(self, take: Callable[[slice], Floats], count: int) -> Floats:
         """``count`` distances, shared out among threads if they are many."""
         threads = min(self._jobs, count, count * self.column.rows.strides[0] // BYTES_A_THREAD)
-        if threads < 2:
-            return take(slice(None))
-        first, *others = (
-            slice(count * n // threads, count * (n + 1) // threads) for n in range(threads)
-        )
-        with ThreadPoolExecutor(len(others)) as pool:
-            theirs = pool.map(take, others)
-            return np.concatenate([take(first), *theirs])
+        first, *others = in_parts(take, count, threads)
+        return np.concatenate([first, *others]) if others else first
 
 
 def _sample(digests: Array, images: Indices) -> Indices:

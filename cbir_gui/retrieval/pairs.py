@@ -5,12 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from cbir_gui.arrays import Array, Floats, Indices
+from cbir_gui.features.kernels.distances import prefetch
 from cbir_gui.features.kernels.jit import kernel
 from cbir_gui.retrieval.calibration import CalibratedDistance
+from cbir_gui.retrieval.fusion import accumulate
+from cbir_gui.threads import in_parts
 
 #: The table has at most 2 to this power cells: for searches one by one, and for a batch.
 BITS, BATCH_BITS = 20, 23
 MOST_BYTES = 256 << 20
+#: A thread is worth starting for this many pairs.
+PAIRS_A_THREAD = 4_000
 
 Weighted = Sequence[tuple[CalibratedDistance, float]]
 
@@ -31,7 +36,7 @@ class PairCache:
         self._columns: list[Weighted] = []
         self._table = np.zeros((0, 1), np.float32)
 
-    def among(self, images: Indices, weighted: Weighted) -> Floats:
+    def among(self, images: Indices, weighted: Weighted, jobs: int = 1) -> Floats:
         """The symmetric matrix of weighted distances among different images."""
         columns, factors = self._columns_for(weighted)
         order = np.argsort(images)
@@ -42,11 +47,15 @@ class PairCache:
             table, tags, self._bits, columns, factors, images[order], order, matrix, unknown
         )
         if count:
-            first, second = images[unknown[0, :count]], images[unknown[1, :count]]
             values = np.zeros((len(self._columns), count), np.float32)
-            for total, terms in zip(values, self._columns, strict=True):
-                for distance, factor in terms:
-                    total += np.float32(factor) * distance.between(first, second)
+
+            def take(at: slice) -> None:
+                first, second = images[unknown[0, at]], images[unknown[1, at]]
+                for total, terms in zip(values, self._columns, strict=True):
+                    for distance, factor in terms:
+                        accumulate(total[at], distance.between(first, second), factor)
+
+            in_parts(take, count, min(jobs, count // PAIRS_A_THREAD))
             _fill(table, tags, columns, factors, values, matrix, unknown)
         return matrix
 
@@ -83,7 +92,7 @@ def _gather(
     Each that is not there is listed in ``unknown``: its two places, its cell and its tag.
     """
     count, cells = 0, np.empty(len(images), np.uintp)
-    found, totals = np.empty(len(images), np.int32), np.empty(len(images), np.float32)
+    found = np.empty(len(images), np.int32)
     for a in range(len(images)):
         i, start = order[a], images[a] * (images[a] - 1) // 2
         out[i, i] = 0
@@ -91,15 +100,14 @@ def _gather(
         for b in range(a):
             cells[b] = (start + images[b]) & ((1 << bits) - 1)
             found[b] = tags[cells[b], 0]
-        totals[:a] = 0
-        for at in range(len(columns)):
-            column, factor = np.uintp(columns[at] + 1), factors[at]
-            for b in range(a):
-                totals[b] += factor * table[cells[b], column]
         for b in range(a):
             j, tag = np.uintp(order[b]), ((start + images[b]) >> bits) + 1
-            out[i, j] = out[j, i] = totals[b]
-            if found[b] != tag:
+            if found[b] == tag:
+                total = np.float32(0)
+                for at in range(len(columns)):
+                    total += factors[at] * table[cells[b], np.uintp(columns[at] + 1)]
+                out[i, j] = out[j, i] = total
+            else:
                 unknown[0, count], unknown[1, count] = i, j
                 unknown[2, count], unknown[3, count] = cells[b], tag
                 count += 1
@@ -117,11 +125,13 @@ def _fill(
     unknown: Indices,
 ) -> None:
     for pair in range(values.shape[1]):
-        i, j, cell = unknown[0, pair], unknown[1, pair], unknown[2, pair]
+        prefetch(table, unknown[2, min(pair + 16, values.shape[1] - 1)] * table.shape[1])
+        i, j = np.uintp(unknown[0, pair]), np.uintp(unknown[1, pair])
+        cell = np.uintp(unknown[2, pair])
         tags[cell, 0] = unknown[3, pair]
         for column in range(len(values)):
             table[cell, column + 1] = values[column, pair]
         total = np.float32(0)
         for at in range(len(columns)):
-            total += factors[at] * values[columns[at], pair]
+            total += factors[at] * values[np.uintp(columns[at]), pair]
         out[i, j] = out[j, i] = total

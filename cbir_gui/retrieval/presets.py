@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -174,7 +175,7 @@ def load_preset(source: str | os.PathLike[str]) -> Preset:
         if source not in _FIRST and source in (saved := _saved()):
             return _read(saved[source])
         if source in BUILT_IN:
-            return _read(RESOURCES / "presets" / f"{source}.toml")
+            return _built_in(source)
         if registry.is_known(source) or source in imported_descriptors():
             return Preset(source, ()).only(source)
     if not os.path.isfile(source):
@@ -215,6 +216,11 @@ def delete_preset(name: str) -> None:
     if name not in (saved := _saved()):
         raise UsageError(f"There is no saved preset named {name!r}.")
     saved[name].unlink()
+
+
+@cache
+def _built_in(name: str) -> Preset:
+    return _read(RESOURCES / "presets" / f"{name}.toml")
 
 
 def _folder() -> Path:

@@ -4,9 +4,9 @@ Candidates and fusion come first. Then each stage of the preset takes a ranking 
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, partial, reduce
 from itertools import compress
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -26,6 +26,7 @@ from cbir_gui.retrieval.presets import Preset, Term
 from cbir_gui.retrieval.query import Example, Query
 from cbir_gui.retrieval.stages.registry import AHEAD, STAGES
 from cbir_gui.store.snapshot import Snapshot
+from cbir_gui.threads import beside
 
 if TYPE_CHECKING:
     from cbir_gui.retrieval.stages.classify import Prediction
@@ -112,7 +113,7 @@ class Ranker:
 
     def __init__(self, snapshot: Snapshot, jobs: int = 1, *, batch: bool = False) -> None:
         """Long scans use up to ``jobs`` threads. For a ``batch`` of queries, stages keep more."""
-        self._jobs, self.batch = jobs, batch
+        self.jobs, self.batch = jobs, batch
         self.snapshot = snapshot
         #: What stages keep from one query to the next, each under a key of its own.
         self.caches: dict[object, Any] = {}
@@ -154,16 +155,18 @@ class Ranker:
             self, self.snapshot, query, preset, (*terms,), fusion, candidates, labels, progress
         )
         stages = _stages(preset)
-        with ThreadPoolExecutor(1) as pool:
-            early = AHEAD.keys() & stages if self._jobs > 1 and not self.batch else ()
-            ahead = {stage: pool.submit(_function(AHEAD[stage]), task) for stage in early}
+        with ExitStack() as stack:
+            early = AHEAD.keys() & stages if self.jobs > 1 and not self.batch else ()
+            ahead = {
+                it: stack.enter_context(beside(partial(_function(AHEAD[it]), task))) for it in early
+            }
             count = max(top or len(candidates), POOL if query.has_marks else SHORTLIST)
             images = fusion.nearest(candidates, count, self.snapshot.digests)
             distances = fusion.to(images)
             ranking = Ranking(images, distances, score(distances / fusion.typical), notes)
             for stage in stages:
                 if stage in ahead:
-                    ahead[stage].result()
+                    ahead[stage]()
                 ranking = _function(STAGES[stage])(ranking, task)
         return ranking.take(slice(top))
 
@@ -210,7 +213,7 @@ class Ranker:
 
     def calibrated(self, descriptor: Descriptor) -> CalibratedDistance:
         if descriptor not in self._calibrated:
-            self._calibrated[descriptor] = CalibratedDistance(self.snapshot, descriptor, self._jobs)
+            self._calibrated[descriptor] = CalibratedDistance(self.snapshot, descriptor, self.jobs)
         return self._calibrated[descriptor]
 
     def weight(self, term: Term, preset: Preset) -> float:
@@ -240,6 +243,7 @@ class Ranker:
         )
 
 
+@cache
 def _function(name: str) -> Callable[..., Any]:
     function: Callable[..., Any] = resolve_name(f"{__package__}.stages.{name}")
     return function

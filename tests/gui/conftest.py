@@ -14,6 +14,7 @@ from cbir_gui.gui.session import Session
 from cbir_gui.gui.style.theme import theme
 from cbir_gui.indexing.run import IndexingRun
 from cbir_gui.progress import Progress
+from cbir_gui.threads import SPARE
 from tests.gui.driver import Driver
 from tests.pictures import write_classes
 
@@ -30,7 +31,7 @@ def fonts(qapp):
 def no_leaked_threads():
     before = set(threading.enumerate())
     yield
-    started = set(threading.enumerate()) - before
+    started = {it for it in set(threading.enumerate()) - before if not it.name.startswith(SPARE)}
     for thread in started:
         thread.join(2)
     assert [thread.name for thread in started if thread.is_alive()] == []

@@ -19,8 +19,8 @@ from cbir_gui.features.clustering.mdl import MOST_CLUSTERS, description_lengths
 from cbir_gui.features.clustering.spectral import dense_embedding, nystrom_embedding
 from cbir_gui.features.descriptor import Descriptor
 from cbir_gui.features.descriptors.lbp import BINS, patterns
+from cbir_gui.features.kernels.centroid_sets import centroid_sets, pack_centroids, unpack_centroids
 from cbir_gui.features.kernels.dct import BLOCK, VALUES, dct_values
-from cbir_gui.features.kernels.distances import centroid_sets, pack_centroids, unpack_centroids
 from cbir_gui.features.panels import painted_blocks
 from cbir_gui.features.panels.kinds import Panel, PanelPair
 from cbir_gui.features.parameters import parameter

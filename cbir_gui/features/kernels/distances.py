@@ -1,7 +1,6 @@
-"""Distances between rows, and between sets of centroids."""
+"""City-block and squared distances between rows."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any, cast
 
 import numpy as np
@@ -11,10 +10,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
-from cbir_gui.features.kernels.jit import kernel, scan_kernel, unordered_kernel
+from cbir_gui.features.kernels.jit import kernel, scan_kernel
 
-#: Centroids are padded with zeros to a multiple of this many values.
-LANES = 32
 #: How far a scan asks for rows before it needs them.
 AHEAD_BYTES = 4096
 
@@ -30,34 +27,6 @@ def squared_euclidean(left: Bytes, i: Indices, right: Bytes, j: Indices) -> Floa
     """The sum of squared differences between ``left[i]`` and ``right[j]``, pair by pair."""
     out = np.empty(len(j), np.float32)
     _scan_squares(*operands(left, i, right, j), out)
-    return out
-
-
-def pack_centroids(centroids: Array, capacity: int) -> Array:
-    """One row of fixed width: ``capacity`` padded centroids, then a trailer with their count."""
-    count, size = centroids.shape
-    stride = _padded(size)
-    row = np.zeros(capacity * stride + LANES, centroids.dtype)
-    row[: count * stride].reshape(count, stride)[:, :size] = centroids
-    row[-1] = count
-    return row
-
-
-def unpack_centroids(row: Array, size: int) -> Array:
-    """The centroids, of ``size`` values each, that ``pack_centroids`` was given."""
-    count, stride = int(row[-1]), _padded(size)
-    return row[: count * stride].reshape(count, stride)[:, :size]
-
-
-def centroid_sets(
-    left: Array, i: Indices, right: Array, j: Indices, size: int, one_way: bool = False
-) -> Floats:
-    """The mean city-block distance from each centroid to the nearest of the other set.
-
-    It is averaged over both directions, or taken from the left set's centroids only.
-    """
-    out = np.empty(len(j), np.float32)
-    _match(*operands(left, i, right, j), _padded(size), 1.0 if one_way else 0.5, out)
     return out
 
 
@@ -78,12 +47,8 @@ def operands(
     return rows[0], read_only(i, np.intp), rows[1], read_only(j, np.intp)
 
 
-def _padded(size: int) -> int:
-    return -(-size // LANES) * LANES
-
-
-def _differences_of(count: int, repeats: int = 1) -> Callable[[Bytes, int, Bytes, int], int]:
-    """The sum of absolute differences of ``count`` × ``repeats`` bytes, from flat offsets.
+def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
+    """The sum of absolute differences of ``count`` bytes, from flat offsets.
 
     It is stated as one portable vector operation, which LLVM turns into each processor's own
     instruction for it. Written as a loop, it is vectorized at a quarter of the width.
@@ -92,13 +57,10 @@ def _differences_of(count: int, repeats: int = 1) -> Callable[[Bytes, int, Bytes
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         narrow, wide = (ir.VectorType(ir.IntType(bits), count) for bits in (8, 32))
 
-        def load(at: int, offset: int) -> Any:
+        def load(at: int) -> Any:
             array = context.make_array(signature.args[at])(context, builder, arguments[at])
-            index = builder.add(arguments[at + 1], arguments[at + 1].type(offset))
-            start = builder.gep(array.data, [index])
+            start = builder.gep(array.data, [arguments[at + 1]])
             values = builder.load(builder.bitcast(start, narrow.as_pointer()), align=1)
-            # Rows never change, so a centroid can stay in registers while it meets the others.
-            values.set_metadata("invariant.load", builder.module.add_metadata([]))
             return builder.zext(values, wide)
 
         def call(name: str, result: Any, *values: Any) -> Any:
@@ -106,11 +68,8 @@ def _differences_of(count: int, repeats: int = 1) -> Callable[[Bytes, int, Bytes
             function = cgutils.get_or_insert_function(builder.module, kind, f"{name}.v{count}i32")
             return builder.call(function, values)
 
-        gaps = [
-            call("llvm.abs", wide, builder.sub(load(0, at), load(2, at)), cgutils.true_bit)
-            for at in range(0, count * repeats, count)
-        ]
-        return call("llvm.vector.reduce.add", ir.IntType(32), reduce(builder.add, gaps))
+        gaps = call("llvm.abs", wide, builder.sub(load(0), load(2)), cgutils.true_bit)
+        return call("llvm.vector.reduce.add", ir.IntType(32), gaps)
 
     def differences(typing: Any, left: Any, a: Any, right: Any, b: Any) -> Any:
         return types.int32(left, types.intp, right, types.intp), emit
@@ -118,7 +77,6 @@ def _differences_of(count: int, repeats: int = 1) -> Callable[[Bytes, int, Bytes
     return cast(Callable[[Bytes, int, Bytes, int], int], intrinsic(differences))
 
 
-_differences_192 = _differences_of(32, 6)
 _differences_64 = _differences_of(64)
 _differences_16 = _differences_of(16)
 _differences_8 = _differences_of(8)
@@ -153,8 +111,6 @@ def _differences(left: Array, a: int, right: Array, b: int, count: int) -> Any:
 
 def _byte_differences(left: Array, a: int, right: Array, b: int, count: int) -> Any:
     """The same for bytes, of which there are a multiple of eight."""
-    if count == 192:
-        return _differences_192(left, a, right, b)
     total, done = 0, 0
     while done + 64 <= count:
         total += _differences_64(left, a + done, right, b + done)
@@ -197,32 +153,3 @@ def _scan_squares(left: Bytes, i: Indices, right: Bytes, j: Indices, out: Floats
             gap = np.int16(np.int16(x[value]) - np.int16(y[value]))
             total = np.int32(total + np.int32(gap * gap))
         out[k] = total
-
-
-@unordered_kernel
-def _match(
-    left: Array, i: Indices, right: Array, j: Indices, stride: int, forward: float, out: Floats
-) -> None:
-    width, step = right.shape[1], min(len(i) - 1, 1)
-    capacity = (width - LANES) // stride
-    # A sum of nothing gives this bound the type of all sums: a whole number for bytes.
-    far = _differences(left, 0, right, 0, 0) + (1 << 60)
-    backward = np.empty(capacity, type(far))
-    for k in range(len(j)):
-        x, y = i[k * step], j[k]
-        # The bounds keep a damaged count from reading outside its row.
-        ours = max(1, min(np.int64(left[x, width - 1]), capacity))
-        theirs = max(1, min(np.int64(right[y, width - 1]), capacity))
-        for b in range(theirs):
-            backward[b] = far
-        there, back = 0, 0
-        for a in range(ours):
-            start, nearest = x * width + a * stride, far
-            for b in range(theirs):
-                d = _differences(left, start, right, y * width + b * stride, stride)
-                nearest = min(nearest, d)
-                backward[b] = min(backward[b], d)
-            there += nearest
-        for b in range(theirs):
-            back += backward[b]
-        out[k] = forward * (there / ours) + (1 - forward) * (back / theirs)

@@ -53,7 +53,7 @@ def diffuse(ranking: Ranking, task: RankingTask) -> Ranking:
     if PairCache not in caches:
         caches[PairCache] = PairCache(len(task.snapshot), task.ranker.batch)
     weighted = [(term.distances.calibrated, term.factor) for term in fusion.terms]
-    pairs = caches[PairCache].among(ranking.images[:SHORTLIST], weighted)
+    pairs = caches[PairCache].among(ranking.images[:SHORTLIST], weighted, task.ranker.jobs)
     distances = ranking.distances[:SHORTLIST]
     # Diffusion alone could keep to one example's neighbors, and forget the other marks.
     prior = likeness(distances - distances[0], fusion.typical) if task.query.has_marks else None

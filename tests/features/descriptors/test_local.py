@@ -11,7 +11,7 @@ from cbir_gui.errors import UsageError
 from cbir_gui.features.clustering.mdl import description_lengths
 from cbir_gui.features.descriptors.local import LocalDct, LocalDctLbp, LocalLbp
 from cbir_gui.features.descriptors.regions import Regions
-from cbir_gui.features.kernels.distances import unpack_centroids
+from cbir_gui.features.kernels.centroid_sets import unpack_centroids
 from cbir_gui.features.kernels.ycbcr import ycbcr
 from cbir_gui.features.picture import Picture
 from tests.features import references_2020 as plain

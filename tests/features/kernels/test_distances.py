@@ -4,13 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from cbir_gui.features.kernels.distances import (
-    centroid_sets,
-    city_block,
-    pack_centroids,
-    squared_euclidean,
-    unpack_centroids,
-)
+from cbir_gui.features.kernels.distances import city_block, squared_euclidean
 
 DTYPES = st.sampled_from([np.uint8, np.float32])
 SEEDS = st.integers(0, 2**32 - 1)
@@ -36,19 +30,6 @@ def test_squared_euclidean_equals_scipy(seed, width):
 def test_the_widest_rows_do_not_overflow():
     rows = np.repeat(np.array([[0], [255]], np.uint8), 20_000, axis=1)
     assert city_block(rows, np.array([0]), rows, np.array([1, 0])).tolist() == [5_100_000, 0]
-
-
-@given(SEEDS, st.sampled_from([1, 12, 177, 189, 200]), DTYPES)
-def test_centroid_sets_equal_their_definition(seed, size, dtype):
-    random = np.random.default_rng(seed)
-    sets = [random.integers(0, 256, (random.integers(1, 17), size)).astype(dtype) for _ in range(4)]
-    rows = np.array([pack_centroids(centroids, 16) for centroids in sets])
-    i, j = np.indices((4, 4)).reshape(2, -1)
-    tables = [cdist(sets[a], sets[b], "cityblock") for a, b in zip(i, j, strict=True)]
-    there, back = (np.array([table.min(axis).mean() for table in tables]) for axis in (1, 0))
-    np.testing.assert_allclose(centroid_sets(rows, i, rows, j, size), (there + back) / 2, 1e-6)
-    np.testing.assert_allclose(centroid_sets(rows, i, rows, j, size, one_way=True), there, 1e-6)
-    np.testing.assert_array_equal(unpack_centroids(rows[2], size), sets[2])
 
 
 def test_rows_of_another_width_are_refused_before_a_kernel_reads_them():

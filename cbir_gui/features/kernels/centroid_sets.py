@@ -1,0 +1,240 @@
+"""Sets of centroids: how a row holds one, and the distance between two.
+
+The distance needs every centroid of one set against every centroid of the other. Summing across
+a vector register takes longer than the differences themselves, so each lane of a register holds a
+centroid of its own. A lane takes one word at a time: eight bytes, or one float.
+"""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from cbir_gui.arrays import Array, Floats, Indices
+from cbir_gui.features.kernels.distances import operands, prefetch
+from cbir_gui.features.kernels.jit import scan_kernel
+
+#: Centroids are padded with zeros to a multiple of this many values, and so is the trailer.
+PADDING = 32
+#: A tile of distances is so many centroids of the left set by so many of the right.
+LANES, ABREAST = 8, 4
+#: Sums of bytes are kept in 16 bits.
+MOST_VALUES = 1024
+_LINE = 64
+
+
+def pack_centroids(centroids: Array, capacity: int) -> Array:
+    """One row of fixed width: ``capacity`` padded centroids, then a trailer with their count."""
+    count, size = centroids.shape
+    stride = _padded(size)
+    row = np.zeros(capacity * stride + PADDING, centroids.dtype)
+    row[: count * stride].reshape(count, stride)[:, :size] = centroids
+    row[-1] = count
+    return row
+
+
+def unpack_centroids(row: Array, size: int) -> Array:
+    """The centroids, of ``size`` values each, that ``pack_centroids`` was given."""
+    count, stride = int(row[-1]), _padded(size)
+    return row[: count * stride].reshape(count, stride)[:, :size]
+
+
+def centroid_sets(
+    left: Array, i: Indices, right: Array, j: Indices, size: int, one_way: bool = False
+) -> Floats:
+    """The mean city-block distance from each centroid to the nearest of the other set.
+
+    It is averaged over both directions, or taken from the left set's centroids only. Pairs that
+    share their left set should stand together.
+    """
+    if size > MOST_VALUES:
+        raise ValueError(f"a centroid has at most {MOST_VALUES} values")
+    left, i, right, j = operands(left, i, right, j)
+    words = left.view(np.uint64 if left.dtype == np.uint8 else np.float32)
+    stride = _padded(size)
+    tiles = -(-((right.shape[1] - PADDING) // stride) // LANES)
+    lanes = _on_a_cache_line((tiles, -(-size * left.itemsize // words.itemsize), LANES), words)
+    ours, theirs = np.empty((2, tiles * LANES), np.float32)
+    out = np.empty(len(j), np.float32)
+    _match(left, words, i, right, j, stride, 1.0 if one_way else 0.5, lanes, ours, theirs, out)
+    return out
+
+
+def _padded(size: int) -> int:
+    return -(-size // PADDING) * PADDING
+
+
+def _on_a_cache_line(shape: tuple[int, int, int], like: Array) -> Array:
+    count = shape[0] * shape[1] * shape[2]
+    room = np.empty(count + _LINE, like.dtype)
+    return room[-room.ctypes.data % _LINE // like.itemsize :][:count].reshape(shape)
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _pick(builder: Any, first: Any, second: Any, places: list[int] | range) -> Any:
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(places)), list(places))
+    return builder.shuffle_vector(first, second, mask)
+
+
+def _add_neighbors(builder: Any, values: Any) -> Any:
+    """Half as many integers, twice as wide."""
+    count = values.type.count
+    wide = ir.VectorType(ir.IntType(2 * values.type.element.width), count // 2)
+    halves = (_pick(builder, values, values, range(start, count, 2)) for start in (0, 1))
+    return builder.add(*(builder.zext(half, wide) for half in halves))
+
+
+def _lane_sum_instruction(context: Any) -> tuple[str, int] | None:
+    """x86's widest for ``_byte_gaps``, with its lanes. LLVM finds it only in a sum across all."""
+    triple, _, features = context.codegen().magic_tuple()
+    if not triple.startswith("x86_64"):
+        return None
+    if "+avx512bw" in features:
+        return "avx512.psad.bw.512", 8
+    return ("avx2.psad.bw", 4) if "+avx2" in features else ("sse2.psad.bw", 2)
+
+
+def _byte_gaps(builder: Any, instruction: tuple[str, int] | None, ours: Any, theirs: Any) -> Any:
+    """The sum of the absolute differences in each lane, whole or in four parts."""
+    if instruction is None:
+        octets = ir.VectorType(ir.IntType(8), 8 * LANES)
+        pair = [builder.bitcast(words, octets) for words in (ours, theirs)]
+        bounds = (_call(builder, f"llvm.{end}.v64i8", octets, *pair) for end in ("umax", "umin"))
+        return _add_neighbors(builder, builder.sub(*bounds))
+    name, count = instruction
+    sums, octets = [], ir.VectorType(ir.IntType(8), 8 * count)
+    for start in range(0, LANES, count):
+        parts = [_pick(builder, it, it, range(start, start + count)) for it in (ours, theirs)]
+        pair = [builder.bitcast(part, octets) for part in parts]
+        sums.append(_call(builder, f"llvm.x86.{name}", parts[0].type, *pair))
+    while len(sums) > 1:
+        first, second, *others = sums
+        sums = [*others, _pick(builder, first, second, range(2 * first.type.count))]
+    return sums[0]
+
+
+def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    lanes, right, least = (
+        context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 2, 4)
+    )
+    tile, starts = arguments[1], cgutils.unpack_tuple(builder, arguments[3])
+    word, length = lanes.data.type.pointee, builder.extract_value(lanes.shape, 1)
+    vector, floats = ir.VectorType(word, LANES), ir.VectorType(ir.FloatType(), LANES)
+    instruction = _lane_sum_instruction(context)
+
+    def address(array: Any, kind: Any, index: Any) -> Any:
+        return builder.gep(builder.bitcast(array, kind.as_pointer()), [index])
+
+    def add_gaps(ours: Any, theirs: Any, total: Any) -> Any:
+        if word == floats.element:
+            gaps = _call(builder, "llvm.fabs.v8f32", floats, builder.fsub(ours, theirs))
+            return builder.fadd(total, gaps)
+        gaps = _byte_gaps(builder, instruction, ours, theirs)
+        return builder.bitcast(builder.add(builder.bitcast(total, gaps.type), gaps), vector)
+
+    def as_floats(total: Any) -> Any:
+        if word == floats.element:
+            return total
+        if instruction is None:
+            total = builder.bitcast(total, ir.VectorType(ir.IntType(16), 4 * LANES))
+            total = _add_neighbors(builder, _add_neighbors(builder, total))
+        return builder.sitofp(builder.trunc(total, ir.VectorType(ir.IntType(32), LANES)), floats)
+
+    totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in starts]
+    with cgutils.for_range(builder, length) as loop:
+        place = builder.add(builder.mul(tile, length), loop.index)
+        ours = builder.load(address(lanes.data, vector, place), align=1)
+        for start, total in zip(starts, totals, strict=True):
+            one = builder.load(address(builder.gep(right.data, [start]), word, loop.index), align=1)
+            one = builder.insert_element(vector(None), one, ir.IntType(32)(0))
+            theirs = _pick(builder, one, one, [0] * LANES)
+            builder.store(add_gaps(ours, theirs, builder.load(total)), total)
+
+    # Floats that are not negative are ordered as their bits are, and integers have no NaN to mind.
+    bits = ir.VectorType(ir.IntType(32), LANES)
+    sums = [builder.bitcast(as_floats(builder.load(total)), bits) for total in totals]
+    kept, lesser = address(least.data, bits, tile), partial(_call, builder, "llvm.smin.v8i32", bits)
+    builder.store(reduce(lesser, sums, builder.load(kept, align=4)), kept, align=4)
+    nearest = (_call(builder, "llvm.vector.reduce.smin.v8i32", bits.element, it) for it in sums)
+    values = [builder.bitcast(one, floats.element) for one in nearest]
+    return context.make_tuple(builder, signature.return_type, values)
+
+
+def _type_tile(typing: Any, lanes: Any, tile: Any, right: Any, starts: Any, least: Any) -> Any:
+    """Meet one tile of ``lanes`` with the centroids at four flat offsets of ``right``.
+
+    It lowers ``least`` for each lane, and gives each of the four its least distance to a lane.
+    """
+    nearest = types.UniTuple(types.float32, ABREAST)
+    return nearest(lanes, types.intp, right, starts, least), _emit_tile
+
+
+_meet = cast(
+    Callable[[Array, int, Array, tuple[int, ...], Floats], tuple[float, ...]], intrinsic(_type_tile)
+)
+
+
+@scan_kernel
+def _match(
+    left: Array,
+    words: Array,
+    i: Indices,
+    right: Array,
+    j: Indices,
+    stride: int,
+    forward: float,
+    lanes: Array,
+    least_ours: Floats,
+    least_theirs: Floats,
+    out: Floats,
+) -> None:
+    width, step = right.shape[1], min(len(i) - 1, 1)
+    capacity, words_apart = (width - PADDING) // stride, stride * words.shape[1] // width
+    held, ours, tiles = -1, 0, 0
+    for k in range(len(j)):
+        x, y = i[k * step], j[k]
+        if x != held:
+            # The bounds keep a damaged count from reading outside its row.
+            held, ours = x, max(1, min(int(left[x, width - 1]), capacity))
+            tiles = (ours + LANES - 1) // LANES
+            # Spare places, here and on the right, repeat the last centroid.
+            for a in range(tiles * LANES):
+                start = min(a, ours - 1) * words_apart
+                for word in range(lanes.shape[1]):
+                    lanes[a >> 3, word, a & 7] = words[np.uintp(x), np.uintp(start + word)]
+        theirs = max(1, min(int(right[y, width - 1]), capacity))
+        first, last = y * width, y * width + (theirs - 1) * stride
+        coming = j[min(k + 2, len(j) - 1)] * width
+        prefetch(right, coming + width - 1)
+        for a in range(len(least_ours)):
+            least_ours[a] = least_theirs[a] = np.inf
+        for b in range(0, theirs, ABREAST):
+            for line in range(b * stride, (b + ABREAST) * stride, _LINE):
+                prefetch(right, coming + line)
+            at = first + b * stride
+            starts = (
+                at,
+                min(at + stride, last),
+                min(at + 2 * stride, last),
+                min(at + 3 * stride, last),
+            )
+            for tile in range(tiles):
+                nearest = _meet(lanes, tile, right, starts, least_ours)
+                for n in range(ABREAST):
+                    place = np.uintp(b + n)
+                    least_theirs[place] = min(least_theirs[place], nearest[n])
+        there, back = 0.0, 0.0
+        for a in range(ours):
+            there += least_ours[a]
+        for b in range(theirs):
+            back += least_theirs[b]
+        out[k] = forward * (there / ours) + (1 - forward) * (back / theirs)
