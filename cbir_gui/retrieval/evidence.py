@@ -78,32 +78,33 @@ class Matcher:
 
     def evidence(self, candidates: Mask) -> Evidence:
         if self._last is None or not np.array_equal(self._last[0], candidates):
-            self._last = candidates, self._weigh(self._votes * candidates)
+            self._last = candidates, self._weigh(candidates)
         return self._last[1]
 
-    def _weigh(self, votes: Floats) -> Evidence:
-        voted = np.flatnonzero(votes)
-        best = voted[smallest(-votes[voted], MOST_CHECKED + 1)]
-        best = best[np.lexsort((self._snapshot.digests[best], -votes[best]))]
-        count = CHECKED
+    def _weigh(self, candidates: Mask) -> Evidence:
+        voted = np.flatnonzero((self._votes > 0) & candidates)
+        votes, count = self._votes[voted], CHECKED
         while True:
-            inliers = self._align(checked := best[:count])
+            best = smallest(-votes, count)
+            checked = voted[best[np.lexsort((self._snapshot.digests[voted[best]], -votes[best]))]]
+            inliers = self._align(checked := checked[:count])
             verified = np.count_nonzero(inliers[count // 2 :] >= VERIFIED)
             if verified < count // 4 or count == MOST_CHECKED:
                 break
             count *= 2
-        # Exact copies count once, or enough of them would make their own votes the usual ones.
-        leaders = best[np.sort(np.unique(self._snapshot.digests[best], return_index=True)[1])]
-        usual = votes[leaders[min(USUAL_RANK, len(leaders) // 2)]] if len(best) else 0
-        scale = np.float32(usual + LEAST_USUAL)
-        strengths = VOTE_WORTH * np.log1p(votes / scale)
+        # Equal votes count once, or enough copies would make their own votes the usual ones.
+        leaders = np.unique(votes[smallest(-votes, MOST_CHECKED + 1)])[::-1]
+        usual = leaders[min(USUAL_RANK, len(leaders) // 2)] if len(leaders) else 0
+        scale, strengths = np.float32(usual + LEAST_USUAL), np.zeros(len(candidates), np.float32)
+        strengths[voted] = VOTE_WORTH * np.log1p(votes / scale)
         floor = VOTE_WORTH * float(np.log1p(usual / scale))
         by_inliers = (inliers - DOUBTFUL_INLIERS) / (VERIFIED - DOUBTFUL_INLIERS)
         trust = np.maximum(by_inliers, (strengths[checked] - floor) / CLEAR_LEAD).clip(0, 1)
         worth = INLIER_WORTH * trust * np.where(self._off_center[checked], OFF_CENTER, 1)
         strengths[checked] += worth * np.log1p(np.maximum(inliers - CHANCE_INLIERS, 0))
         strengths[checked[self._same[checked]]] = CERTAIN
-        return Evidence(strengths, floor, checked[strengths[checked] > floor], self._matches)
+        matches = {image: self._matches[image] for image in self._matches.keys() & checked.tolist()}
+        return Evidence(strengths, floor, checked[strengths[checked] > floor], matches)
 
     def _align(self, images: Indices) -> Array:
         """The inliers of each image. Exact copies are matched once."""
@@ -115,11 +116,12 @@ class Matcher:
             centers = outline(self._row, found.transforms).mean(axis=1)
             outside = (centers < 0) | (centers > records(rows)["size"][slots])
             self._off_center[new] = (outside.any(axis=1) & (found.inliers >= VERIFIED))[which]
-            for image, k in zip(new.tolist(), which.tolist(), strict=True):
-                row = rows[slots[k]]
-                if found.inliers[k] and found.errors[k] < 1e-3:
-                    self._same[image] = np.array_equal(row, self._row)
-                if found.inliers[k] >= VERIFIED:
-                    full = self._snapshot.widths[image], self._snapshot.heights[image]
-                    self._matches[image] = VerifiedPair(self._row, row, full, found, k)
+            exact = np.flatnonzero((found.inliers > 0) & (found.errors < 1e-3))
+            same = np.zeros(len(slots), bool)
+            same[exact] = (rows[slots[exact]] == self._row).all(axis=1)
+            self._same[new] = same[which]
+            for at in np.flatnonzero(self._inliers[new] >= VERIFIED).tolist():
+                image, k = int(new[at]), int(which[at])
+                full = self._snapshot.widths[image], self._snapshot.heights[image]
+                self._matches[image] = VerifiedPair(self._row, rows[slots[k]], full, found, k)
         return self._inliers[images]

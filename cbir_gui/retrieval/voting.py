@@ -6,13 +6,13 @@ the pictures are spread over indexes.
 """
 
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
 from cbir_gui.features.descriptor import Descriptor
+from cbir_gui.features.kernels.distances import prefetch
 from cbir_gui.features.kernels.jit import kernel, subroutine
 from cbir_gui.features.keypoints.points import POINTS, Words, sought_words
 from cbir_gui.features.keypoints.postings import MOST_BITS, Postings, find_matches, pack_postings
@@ -21,7 +21,8 @@ from cbir_gui.store.snapshot import Snapshot
 #: About how many postings are read for a query, and to find one picture's neighbors. The former
 #: are all that a query has in a collection of some 13,000 pictures.
 QUERY_POSTINGS, NEIGHBOR_POSTINGS = 2_000_000, 150_000
-FEWEST_WORDS = 50
+#: So many words are sought whatever the budget, unless they have more postings than this.
+FEWEST_WORDS, MOST_POSTINGS = 50, 8_000_000
 #: How many pictures tell which words are common.
 SAMPLE = 256
 #: This many points are added to a picture's own, so that a few chance matches do not favor it.
@@ -29,8 +30,7 @@ SPARSE = 100
 
 _ONE = 1 << 20
 _WEIGHTS = np.rint(_ONE * np.exp(-((np.arange(MOST_BITS + 1) / 12) ** 2)))
-#: Points are sought a few at a time, which bounds the memory where every picture matches.
-_BATCH = 50
+_AHEAD = 24
 
 
 class Voter:
@@ -44,19 +44,17 @@ class Voter:
         self._picture_of = np.full(len(snapshot), len(snapshot))
         self._pictures = present[first]
         self._picture_of[present] = self._pictures[which]
+        self._copies = present[self._picture_of[present] != present]
         self._parts: list[tuple[Postings, Array]] = snapshot.postings(descriptor, self._pictures)
         self._sums = np.zeros(2 * len(snapshot))
 
     def votes(self, row: Bytes) -> Floats:
         """For each image, the weight of its matches with the query or with its mirror image."""
-        sought = self._rarest(sought_words(row), QUERY_POSTINGS)
-        tally = np.zeros((len(self._digests) + 1, 2))
-        for start, end in pairwise(
-            np.searchsorted(sought.owners >> 1, range(0, POINTS + 1, _BATCH))
-        ):
-            self._add(sought.take(slice(start, end)), tally)
-        votes = np.maximum(tally[:, 0], tally[:, 1]) * self._scales
-        return np.array(votes[self._picture_of], np.float32)
+        pictures, values = self._voted(sought_words(row), QUERY_POSTINGS)
+        votes = np.zeros(len(self._digests), np.float32)
+        votes[pictures] = values
+        votes[self._copies] = votes[self._picture_of[self._copies]]
+        return votes
 
     def neighbors(self, image: int, count: int) -> Indices:
         """The other pictures that share most with an image, one for each set of exact copies.
@@ -66,13 +64,18 @@ class Voter:
         column = self._column
         if not column.present[image]:
             return np.zeros(0, np.intp)
-        sought, tally = sought_words(column.rows[column.slots[image]], choices=1), self._spare_tally
-        found = np.unique(self._add(self._rarest(sought, NEIGHBOR_POSTINGS), tally)["picture"])
-        votes = tally[found].max(axis=1) * self._scales[found]
-        tally[found] = 0
+        sought = sought_words(column.rows[column.slots[image]], choices=1)
+        found, votes = self._voted(sought, NEIGHBOR_POSTINGS)
         best = found[np.lexsort((self._digests[found], -votes))[: count + 1]]
-        others: Indices = best[best != self._picture_of[image]][:count].astype(np.intp)
+        others: Indices = best[best != self._picture_of[image]][:count]
         return others
+
+    def _voted(self, sought: Words, postings: int) -> tuple[Indices, Array]:
+        """The pictures that have votes, in no order, and their votes."""
+        matches = find_matches(self._rarest(sought, postings), self._parts)
+        pictures, weights = np.empty(len(matches), np.intp), np.empty(len(matches))
+        count = _tally(matches, _WEIGHTS, self._sums, weights, pictures)
+        return pictures[:count], weights[:count] * self._scales[pictures[:count]]
 
     def _rarest(self, sought: Words, postings: int) -> Words:
         """As many words as have about that many postings, each with its mirror image.
@@ -81,14 +84,10 @@ class Voter:
         """
         costs = self._lengths[sought.words >> 1]
         order = np.argsort(costs, kind="stable")
-        chosen = np.zeros(len(costs), bool)
-        chosen[order[: max(np.searchsorted(costs[order].cumsum(), postings), FEWEST_WORDS)]] = True
+        totals = costs[order].cumsum()
+        within, most = np.searchsorted(totals, (postings, MOST_POSTINGS))
+        chosen = np.sort(order[: max(within, min(most, FEWEST_WORDS), 1)])
         return sought.take(chosen).with_mirror_images()
-
-    def _add(self, sought: Words, tally: Array) -> Array:
-        matches = find_matches(sought, self._parts)
-        _tally(matches, _WEIGHTS, self._sums, np.empty(len(matches)), tally.reshape(-1))
-        return matches
 
     @cached_property
     def _scales(self) -> Array:
@@ -107,18 +106,14 @@ class Voter:
         """
         sample = self._column.rows[self._column.slots[self._pictures[:SAMPLE]]]
         found = np.diff(Postings.unpack(pack_postings(sample)).offsets[::2])
-        lengths: Array = (found + 0.5) * len(self._pictures) / max(len(sample), 1)
-        return lengths
-
-    @cached_property
-    def _spare_tally(self) -> Array:
-        return np.zeros((len(self._digests), 2))
+        return np.array((found + 0.5) * len(self._pictures) / max(len(sample), 1), np.float32)
 
 
 @kernel
-def _tally(matches: Array, table: Array, sums: Array, weights: Array, tally: Array) -> None:
+def _tally(matches: Array, table: Array, sums: Array, weights: Array, pictures: Indices) -> int:
     """Damp each match by the root of its share among the point's matches: first among those in
-    its own picture, where a pattern repeats, and then among all.
+    its own picture, where a pattern repeats, and then among all. List the pictures that have
+    votes, with those in ``weights``, and count them.
 
     A point's matches in one picture are listed together. ``sums`` is left as empty as it was.
     """
@@ -130,6 +125,7 @@ def _tally(matches: Array, table: Array, sums: Array, weights: Array, tally: Arr
     while start < len(matches):
         point, end = matches[start]["owner"] >> 1, start
         while end < len(matches) and matches[end]["owner"] >> 1 == point:
+            prefetch(sums, _cell(matches[min(end + _AHEAD, len(matches) - 1)]))
             sums[_cell(matches[end])] += table[matches[end]["bits"]]
             end += 1
         for m in range(start, end):
@@ -144,7 +140,15 @@ def _tally(matches: Array, table: Array, sums: Array, weights: Array, tally: Arr
     for m in range(len(matches)):
         point = matches[m]["owner"] >> 1
         share = weights[m] / (totals[point] + itself[point])
-        tally[_cell(matches[m])] += np.rint(weights[m] * np.sqrt(share))
+        sums[_cell(matches[m])] += np.rint(weights[m] * np.sqrt(share))
+    count = 0
+    for m in range(len(matches)):
+        picture = np.uintp(matches[m]["picture"])
+        plain, mirrored = picture + picture, picture + picture + np.uintp(1)
+        pictures[count], weights[count] = picture, max(sums[plain], sums[mirrored])
+        sums[plain] = sums[mirrored] = 0
+        count += weights[count] > 0
+    return count
 
 
 @subroutine

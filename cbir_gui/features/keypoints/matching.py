@@ -9,10 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes, Indices, Mask
-from cbir_gui.features.kernels.distances import read_only
-from cbir_gui.features.kernels.jit import kernel, subroutine
-from cbir_gui.features.keypoints.points import POINTS, SUBPIXELS, records, size, sought_words
+from cbir_gui.arrays import Array, Bytes, Floats, Indices
+from cbir_gui.features.kernels.distances import prefetch, read_only
+from cbir_gui.features.kernels.jit import scan_kernel, subroutine
+from cbir_gui.features.keypoints.points import (
+    MIRRORED_BITS,
+    POINTS,
+    ROW,
+    SUBPIXELS,
+    records,
+    size,
+    sought_words,
+)
 from cbir_gui.features.keypoints.postings import count_bits
 from cbir_gui.features.keypoints.sift import SCALE_STEPS, TURN
 
@@ -33,8 +41,37 @@ _CELLS = 128
 #: The pull toward a similarity, in square pixels, which decides where inliers lie on a line.
 _STIFFNESS = 300.0
 _MOST_STRETCH = 3.0
-#: A row of a table of matches. Turn and zoom are in the steps of ``sift``.
+#: The rows of a table with a column for each match. Turn and zoom are in the steps of ``sift``.
 _X, _Y, _U, _V, _TURN, _ZOOM, _OURS, _THEIRS = range(8)
+#: Loops over matches run to a multiple of this, through matches that agree with nothing.
+_LANES = 16
+#: A match is ranked by its differing bits × this + the number of its point.
+_RANK = 1024
+_UNMATCHED = (MOST_BITS + 1) * _RANK
+_CHOICES = 3
+_ROW_BYTES = ROW.itemsize
+_COSINES = np.cos(np.arange(TURN) * 2 * np.pi / TURN)
+_ZOOMS = np.exp2(np.arange(-255, 256) / SCALE_STEPS)
+
+#: All that the kernel writes as it works, since it makes no array.
+_SCRATCH = np.dtype(
+    [
+        # Chains of the query's entries, by their word less its mirror bit. Entries count from 1.
+        ("heads", "u2", (1 << 15,)),
+        ("links", "u2", (_CHOICES * POINTS + 1,)),
+        # The entry that each of the other picture's has come to, and the number of the latter.
+        ("entries", "u2", (_CHOICES * POINTS + 1,)),
+        ("seekers", "u2", (_CHOICES * POINTS + 1,)),
+        ("best", "u2", (2, POINTS)),
+        ("matched", "u2", (POINTS + 1,)),
+        ("tally", "u2", (MOST_BITS + 2,)),
+        ("matches", "f4", (8, POINTS + _LANES)),
+        ("agree", "u1", (POINTS + _LANES,)),
+        ("cells", "u1", (2, _CELLS * _CELLS)),
+        ("transform", "f8", (2, 3)),
+    ],
+    align=True,
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +108,7 @@ def outline(query: Bytes, transforms: Array) -> Array:
 
 
 def _aligned(query: Bytes, rows: Bytes, which: Indices) -> tuple[Alignments, Indices]:
-    sought = sought_words(query)
+    sought = sought_words(query, _CHOICES)
     count = len(which)
     found = Alignments(np.zeros(count, np.intp), np.zeros((count, 2, 3)), np.zeros(count))
     pairs = np.zeros((POINTS, 2), np.intp)
@@ -79,49 +116,47 @@ def _aligned(query: Bytes, rows: Bytes, which: Indices) -> tuple[Alignments, Ind
         records(query),
         sought.words,
         sought.signatures,
-        sought.owners,
         records(rows),
+        read_only(rows),
         read_only(which, np.intp),
         found.inliers,
         found.transforms,
         found.errors,
         pairs,
+        np.zeros(1, _SCRATCH),
     )
     return found, pairs
 
 
-@kernel
+@scan_kernel
 def _align(
     query: Array,
     words: Array,
     signatures: Array,
-    owners: Array,
     rows: Array,
+    row_bytes: Bytes,
     which: Indices,
     inliers: Indices,
     transforms: Array,
     errors: Array,
     pairs: Indices,
+    scratches: Array,
 ) -> None:
-    # Chains of the query's entries, by their word less its mirror bit.
-    heads, links = np.empty(1 << 15, np.int16), np.empty(len(words), np.int16)
-    for word in range(len(heads)):
-        heads[word] = -1
+    scratch = scratches[0]
+    heads, links = scratch["heads"], scratch["links"]
+    matches, agree, transform = scratch["matches"], scratch["agree"], scratch["transform"]
     for entry in range(len(words)):
-        links[entry], heads[words[entry] >> 1] = heads[words[entry] >> 1], entry
-    best, matches = np.empty((2, POINTS), np.intp), np.empty((POINTS, 8))
-    agree, cells = np.empty(POINTS, np.bool_), np.empty((2, _CELLS * _CELLS), np.bool_)
-    transform, tally = np.empty((2, 3)), np.empty(MOST_BITS + 2, np.intp)
-    for cell in range(_CELLS * _CELLS):
-        cells[0, cell] = cells[1, cell] = False
+        links[entry + 1], heads[words[entry] >> 1] = heads[words[entry] >> 1], entry + 1
     for k in range(len(which)):
-        row = rows[which[k]]
-        _match(heads, links, words, signatures, owners, row, best)
+        row, following = rows[which[k]], which[min(k + 1, len(which) - 1)]
+        _match(words, signatures, row, scratch)
+        for line in range(0, _ROW_BYTES, 64):
+            prefetch(row_bytes, following * _ROW_BYTES + line)
         for mirrored in range(2):
-            count = _tabulate(query[0], row, best[mirrored], mirrored, tally, matches)
-            if count <= inliers[k] or not _estimate(matches[:count], agree, transform):
+            count = _tabulate(query[0], row, mirrored, inliers[k], scratch)
+            if not count or not _estimate(matches, count, agree, transform):
                 continue
-            distinct = _thin(matches[:count], agree, cells)
+            distinct = _thin(matches, count, agree, scratch["cells"])
             if distinct > inliers[k]:
                 inliers[k], done, squares = distinct, 0, 0.0
                 for axis in range(2):
@@ -130,160 +165,179 @@ def _align(
                         transforms[k, axis, column] = flip * transform[axis, column]
                 for m in range(count):
                     if agree[m]:
-                        pairs[done, 0], pairs[done, 1] = matches[m, _OURS], matches[m, _THEIRS]
-                        done, squares = done + 1, squares + _miss(matches, m, transform)
+                        pairs[done, 0], pairs[done, 1] = matches[_OURS, m], matches[_THEIRS, m]
+                        done, squares = done + 1, squares + _miss(matches, m, _narrow(transform))
                 errors[k] = np.sqrt(squares / done)
 
 
 @subroutine
-def _match(
-    heads: Array,
-    links: Array,
-    words: Array,
-    signatures: Array,
-    owners: Array,
-    row: Any,
-    best: Indices,
-) -> None:
-    """For each point of the query, plain and mirrored: bits × ``POINTS`` + its best match."""
+def _match(words: Array, signatures: Array, row: Any, scratch: Any) -> None:
+    """Rank the best match of each point of the query, plain and mirrored.
+
+    All chains are walked a step at a time, since no processor can guess where each one ends.
+    """
+    heads, links, best = scratch["heads"], scratch["links"], scratch["best"]
+    entries, seekers = scratch["entries"], scratch["seekers"]
     for point in range(POINTS):
-        best[0, point] = best[1, point] = (MOST_BITS + 1) * POINTS
-    codes, signs = row["codes"], row["signs"]
+        best[0, point] = best[1, point] = _UNMATCHED
+    codes, signs, count, one = row["codes"], row["signs"], np.uintp(0), np.uintp(1)
     for point in range(min(row["count"], POINTS)):
-        for choice in range(3):
-            even, odd = choice >> 1, choice & 1
-            word = np.int64(codes[point, 0, even]) << 8 | np.int64(codes[point, 1, odd])
-            entry = heads[word >> 1]
-            while entry >= 0:
-                mirrored = (words[entry] ^ word) & 1
-                upper = np.uint64(np.uint32(signs[point, 1, odd] ^ -mirrored)) << np.uint64(32)
-                bits = count_bits(signatures[entry] ^ (upper | np.uint64(signs[point, 0, even])))
-                ours = owners[entry]
-                best[mirrored, ours] = min(best[mirrored, ours], bits * POINTS + point)
-                entry = links[entry]
+        for choice in range(_CHOICES):
+            word = codes[point, 0, choice >> 1] << 8 | codes[point, 1, choice & 1]
+            entry = heads[np.uintp(word >> 1)]
+            entries[count], seekers[count] = entry, 4 * point + choice
+            count += np.uintp(entry > 0)
+    while count:
+        walking, count = count, np.uintp(0)
+        for at in range(walking):
+            entry, seeker = np.uintp(entries[at]), np.uintp(seekers[at])
+            other, even, odd = np.uintp(seeker >> 2), np.uintp(seeker >> 1 & 1), seeker & one
+            mirrored = np.uintp((words[entry - one] ^ codes[other, 1, odd]) & 1)
+            theirs = np.uint64(signs[other, 1, odd]) << np.uint64(32) | signs[other, 0, even]
+            bits = count_bits(signatures[entry - one] ^ theirs ^ mirrored * MIRRORED_BITS)
+            ours = np.uint32(entry - one) // np.uint32(_CHOICES)
+            best[mirrored, ours] = min(best[mirrored, ours], bits * _RANK + np.intp(other))
+            entries[count], seekers[count] = links[entry], seeker
+            count += np.uintp(links[entry] > 0)
 
 
 @subroutine
-def _tabulate(
-    query: Any, row: Any, best: Indices, mirrored: int, tally: Indices, matches: Array
-) -> int:
-    """The table of matches, closest first. A mirrored query has its x negated."""
+def _tabulate(query: Any, row: Any, mirrored: int, beaten: int, scratch: Any) -> int:
+    """The table of matches, closest first, if they are more than ``beaten``.
+
+    A mirrored query has its x negated.
+    """
+    best, matched, tally = scratch["best"][mirrored], scratch["matched"], scratch["tally"]
+    matches, count = scratch["matches"], 0
+    for ours in range(POINTS):
+        matched[np.uintp(count)] = ours
+        count += best[ours] < _UNMATCHED
+    if count <= beaten:
+        return 0
     for bits in range(len(tally)):
         tally[bits] = 0
-    for ours in range(POINTS):
-        if best[ours] < (MOST_BITS + 1) * POINTS:
-            tally[best[ours] // POINTS + 1] += 1
+    for at in range(count):
+        tally[best[matched[at]] // _RANK + 1] += 1
     for bits in range(1, len(tally)):
         tally[bits] += tally[bits - 1]
-    for ours in range(POINTS):
-        bits, theirs = best[ours] // POINTS, best[ours] % POINTS
-        if bits <= MOST_BITS:
-            m = tally[bits]
-            tally[bits] += 1
-            x, angle = query["places"][ours, 0] / SUBPIXELS, np.int64(query["angles"][ours])
-            matches[m, _X] = -x if mirrored else x
-            matches[m, _Y] = query["places"][ours, 1] / SUBPIXELS
-            matches[m, _U] = row["places"][theirs, 0] / SUBPIXELS
-            matches[m, _V] = row["places"][theirs, 1] / SUBPIXELS
-            angle = TURN // 2 - angle if mirrored else angle
-            matches[m, _TURN] = np.int64(row["angles"][theirs]) - angle
-            matches[m, _ZOOM] = np.int64(row["scales"][theirs]) - np.int64(query["scales"][ours])
-            matches[m, _OURS], matches[m, _THEIRS] = ours, theirs
-    return int(tally[-1])
+    for at in range(count):
+        ours = matched[at]
+        bits, theirs = best[ours] // _RANK, best[ours] % _RANK
+        m = tally[bits]
+        tally[bits] += 1
+        x, angle = query["places"][ours, 0] / SUBPIXELS, np.int64(query["angles"][ours])
+        matches[_X, m] = -x if mirrored else x
+        matches[_Y, m] = query["places"][ours, 1] / SUBPIXELS
+        matches[_U, m] = row["places"][theirs, 0] / SUBPIXELS
+        matches[_V, m] = row["places"][theirs, 1] / SUBPIXELS
+        angle = TURN // 2 - angle if mirrored else angle
+        matches[_TURN, m] = np.int64(row["angles"][theirs]) - angle
+        matches[_ZOOM, m] = np.int64(row["scales"][theirs]) - np.int64(query["scales"][ours])
+        matches[_OURS, m], matches[_THEIRS, m] = ours, theirs
+    for m in range(count, count + _LANES):
+        matches[_ZOOM, m] = 1e6
+    return count
 
 
 @subroutine
-def _estimate(matches: Array, agree: Mask, transform: Array) -> bool:
+def _estimate(matches: Floats, count: int, agree: Bytes, transform: Array) -> bool:
     """Leave the best transform and its inliers. False if there is none that makes sense."""
-    most, chosen = 0, 0
-    for m in range(min(len(matches), _PROPOSALS)):
-        support = _propose(matches, m, agree, transform)
+    most, chosen, padded = 0, 0, -(-count // _LANES) * _LANES
+    for m in range(min(count, _PROPOSALS)):
+        support = _propose(matches, padded, m, agree, transform)
         if support > most:
             most, chosen = support, m
-        if 2 * most > len(matches):
+        if 2 * most > count:
             break
     if most < 3:
         return False
-    _propose(matches, chosen, agree, transform)
+    _propose(matches, padded, chosen, agree, transform)
     for tolerance in _TOLERANCES:
-        _fit(matches, agree, transform)
+        _fit(matches, padded, agree, transform)
         a, b, c, d = transform[0, 0], transform[0, 1], transform[1, 0], transform[1, 1]
         area, squares = a * d - b * c, a * a + b * b + c * c + d * d
         if not squares < area * (_MOST_STRETCH + 1 / _MOST_STRETCH):
             return False
         turn = np.arctan2(c - b, a + d) * TURN / (2 * np.pi)
-        zoom = np.log2(area) * SCALE_STEPS / 2
-        if _select(matches, transform, turn, zoom, tolerance, 0.0, 0, agree) < 3:
+        zoom, limit = np.log2(area) * SCALE_STEPS / 2, tolerance * tolerance * np.sqrt(area)
+        if _select(matches, padded, transform, turn, zoom, limit, 0.0, 0, agree) < 3:
             return False
     return True
 
 
 @subroutine
-def _propose(matches: Array, m: int, agree: Mask, transform: Array) -> int:
-    turn, zoom = matches[m, _TURN], matches[m, _ZOOM]
-    scale, angle = np.exp2(zoom / SCALE_STEPS), turn * 2 * np.pi / TURN
-    cosine, sine = scale * np.cos(angle), scale * np.sin(angle)
+def _propose(matches: Floats, count: int, m: int, agree: Bytes, transform: Array) -> int:
+    turn, zoom = int(matches[_TURN, m]), int(matches[_ZOOM, m])
+    scale = _ZOOMS[zoom + len(_ZOOMS) // 2]
+    cosine, sine = scale * _COSINES[turn % TURN], scale * _COSINES[(turn - TURN // 4) % TURN]
     transform[0, 0], transform[0, 1], transform[1, 0], transform[1, 1] = cosine, -sine, sine, cosine
-    transform[0, 2] = matches[m, _U] - cosine * matches[m, _X] + sine * matches[m, _Y]
-    transform[1, 2] = matches[m, _V] - sine * matches[m, _X] - cosine * matches[m, _Y]
+    transform[0, 2] = matches[_U, m] - cosine * matches[_X, m] + sine * matches[_Y, m]
+    transform[1, 2] = matches[_V, m] - sine * matches[_X, m] - cosine * matches[_Y, m]
     # One point's scale and angle are rough, which shows more the farther away a match is.
-    return _select(matches, transform, turn, zoom, _TOLERANCES[1], 0.15, m, agree)
+    limit = _TOLERANCES[1] ** 2 * scale
+    return _select(matches, count, transform, float(turn), float(zoom), limit, 0.15, m, agree)
 
 
 @subroutine
 def _select(
-    matches: Array,
+    matches: Floats,
+    count: int,
     transform: Array,
     turn: float,
     zoom: float,
-    tolerance: float,
+    limit: float,
     growth: float,
     anchor: int,
-    agree: Mask,
+    agree: Bytes,
 ) -> int:
-    limit, count = tolerance * tolerance * np.exp2(zoom / SCALE_STEPS), 0
-    for m in range(len(matches)):
-        du, dv = matches[m, _U] - matches[anchor, _U], matches[m, _V] - matches[anchor, _V]
-        twist = np.int64(matches[m, _TURN] - turn + _TURN_SLACK + 4 * TURN) & (TURN - 1)
-        agree[m] = (
-            (_miss(matches, m, transform) <= limit + growth * growth * (du * du + dv * dv))
+    """A match may miss by the root of ``limit``, and by ``growth`` × its way to ``anchor``."""
+    narrow, total = np.float32, np.int32(0)
+    moves, u, v = _narrow(transform), matches[_U, anchor], matches[_V, anchor]
+    ahead, grown = narrow(_TURN_SLACK + 4 * TURN - turn), narrow(growth * growth)
+    for m in range(count):
+        du, dv = matches[_U, m] - u, matches[_V, m] - v
+        twist = np.int32(matches[_TURN, m] + ahead) & (TURN - 1)
+        agree[m] = fits = (
+            (_miss(matches, m, moves) <= narrow(limit) + grown * (du * du + dv * dv))
             & (twist <= 2 * _TURN_SLACK)
-            & (abs(matches[m, _ZOOM] - zoom) <= _SCALE_SLACK)
+            & (abs(matches[_ZOOM, m] - narrow(zoom)) <= narrow(_SCALE_SLACK))
         )
-        count += agree[m]
-    return count
+        total = np.int32(total + fits)
+    return int(total)
 
 
 @subroutine
-def _miss(matches: Array, m: int, transform: Array) -> float:
+def _narrow(transform: Array) -> Any:
+    a, b, c = np.float32(transform[0, 0]), np.float32(transform[0, 1]), np.float32(transform[0, 2])
+    d, e, f = np.float32(transform[1, 0]), np.float32(transform[1, 1]), np.float32(transform[1, 2])
+    return a, b, c, d, e, f
+
+
+@subroutine
+def _miss(matches: Floats, m: int, moves: Any) -> Any:
     """The squared distance from where a match's point is sent to where its partner lies."""
-    x, y = matches[m, _X], matches[m, _Y]
-    du = transform[0, 0] * x + transform[0, 1] * y + transform[0, 2] - matches[m, _U]
-    dv = transform[1, 0] * x + transform[1, 1] * y + transform[1, 2] - matches[m, _V]
-    return float(du * du + dv * dv)
+    x, y = matches[_X, m], matches[_Y, m]
+    du = moves[0] * x + moves[1] * y + moves[2] - matches[_U, m]
+    dv = moves[3] * x + moves[4] * y + moves[5] - matches[_V, m]
+    return du * du + dv * dv
 
 
 @subroutine
-def _fit(matches: Array, agree: Mask, transform: Array) -> None:
+def _fit(matches: Floats, count: int, agree: Bytes, transform: Array) -> None:
     """Least squares, drawn toward the best similarity."""
     n = sx = sy = su = sv = xx = xy = yy = ux = uy = vx = vy = 0.0
-    for m in range(len(matches)):
-        if agree[m]:
-            x, y, u, v = matches[m, _X], matches[m, _Y], matches[m, _U], matches[m, _V]
-            n, sx, sy, su, sv = n + 1, sx + x, sy + y, su + u, sv + v
-            xx, xy, yy = xx + x * x, xy + x * y, yy + y * y
-            ux, uy, vx, vy = ux + u * x, uy + u * y, vx + v * x, vy + v * y
+    for m in range(count):
+        taken = np.float64(agree[m])
+        x, y = taken * matches[_X, m], taken * matches[_Y, m]
+        u, v = taken * matches[_U, m], taken * matches[_V, m]
+        n, sx, sy, su, sv = n + taken, sx + x, sy + y, su + u, sv + v
+        xx, xy, yy = xx + x * x, xy + x * y, yy + y * y
+        ux, uy, vx, vy = ux + u * x, uy + u * y, vx + v * x, vy + v * y
     xx, xy, yy = xx - sx * sx / n, xy - sx * sy / n, yy - sy * sy / n
     ux, uy, vx, vy = ux - su * sx / n, uy - su * sy / n, vx - sv * sx / n, vy - sv * sy / n
     cosine, sine = _STIFFNESS * (ux + vy) / (xx + yy), _STIFFNESS * (vx - uy) / (xx + yy)
-    xx, yy, ux, uy, vx, vy = (
-        xx + _STIFFNESS,
-        yy + _STIFFNESS,
-        ux + cosine,
-        uy - sine,
-        vx + sine,
-        vy + cosine,
-    )
+    xx, yy = xx + _STIFFNESS, yy + _STIFFNESS
+    ux, uy, vx, vy = ux + cosine, uy - sine, vx + sine, vy + cosine
     determinant = xx * yy - xy * xy
     for axis, by_x, by_y, total in ((0, ux, uy, su), (1, vx, vy, sv)):
         a, b = (by_x * yy - by_y * xy) / determinant, (by_y * xx - by_x * xy) / determinant
@@ -292,22 +346,22 @@ def _fit(matches: Array, agree: Mask, transform: Array) -> None:
 
 
 @subroutine
-def _thin(matches: Array, agree: Mask, cells: Mask) -> int:
+def _thin(matches: Floats, count: int, agree: Bytes, cells: Bytes) -> int:
     """Keep one inlier in a cell of either picture, and leave ``cells`` as empty as it was."""
-    count = 0
+    distinct = 0
     for marking in (True, False):
-        for m in range(len(matches)):
+        for m in range(count):
             if agree[m]:
-                ours = _cell(abs(matches[m, _X]), matches[m, _Y])
-                theirs = _cell(matches[m, _U], matches[m, _V])
+                ours = _cell(abs(matches[_X, m]), matches[_Y, m])
+                theirs = _cell(matches[_U, m], matches[_V, m])
                 if marking and (cells[0, ours] or cells[1, theirs]):
                     agree[m] = False
                 else:
                     cells[0, ours] = cells[1, theirs] = marking
-                    count += marking
-    return count
+                    distinct += marking
+    return distinct
 
 
 @subroutine
 def _cell(x: float, y: float) -> int:
-    return int(y / _CELL) % _CELLS * _CELLS + int(x / _CELL) % _CELLS
+    return int(y) // _CELL % _CELLS * _CELLS + int(x) // _CELL % _CELLS

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes, Mask
+from cbir_gui.arrays import Array, Bytes, Indices
 from cbir_gui.features.kernels.distances import read_only
 from cbir_gui.features.keypoints.sift import extract
 from cbir_gui.features.keypoints.vocabulary import load_vocabulary
@@ -15,6 +15,8 @@ SUBPIXELS = 64
 #: A picture with a side this short, or with fewer points than this, could never be verified.
 TINY_SIDE = 32
 FEWEST = 4
+#: A mirror flips these bits of a signature, and the last bit of a word.
+MIRRORED_BITS = np.uint64(0xFFFFFFFF << 32)
 
 #: ``codes`` and ``signs`` are point × codebook × (nearest, second nearest). The second nearest
 #: centroids let a stored row serve as a query.
@@ -39,17 +41,16 @@ class Words:
     signatures: Array
     owners: Array
 
-    def take(self, which: Mask | slice) -> "Words":
+    def take(self, which: Indices) -> "Words":
         return Words(self.words[which], self.signatures[which], self.owners[which])
 
     def with_mirror_images(self) -> "Words":
         """Each followed by its mirror image. Point ``p`` becomes ``2p`` and ``2p + 1``."""
-        mirrored = np.array([0, 1], np.uint16)
-        return Words(
-            (self.words[:, None] ^ mirrored).ravel(),
-            (self.signatures[:, None] ^ np.array([0, 0xFFFFFFFF << 32], np.uint64)).ravel(),
-            (2 * self.owners[:, None] + mirrored).ravel(),
-        )
+        both = Words(*(np.repeat(it, 2) for it in (self.words, self.signatures, 2 * self.owners)))
+        both.words[1::2] ^= 1
+        both.signatures[1::2] ^= MIRRORED_BITS
+        both.owners[1::2] += 1
+        return both
 
 
 def describe_points(rgb: Bytes) -> Bytes:

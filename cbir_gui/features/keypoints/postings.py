@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Bytes
 from cbir_gui.features.kernels.distances import prefetch, read_only
-from cbir_gui.features.kernels.jit import kernel
+from cbir_gui.features.kernels.jit import kernel, scan_kernel
 from cbir_gui.features.keypoints.points import POINTS, Words, counts, records
 
 WORDS = 1 << 16
@@ -24,7 +27,8 @@ MATCH = np.dtype([("picture", "i4"), ("owner", "u2"), ("bits", "u2")])
 #: The numbers of postings and of rows, and the offsets with one to spare.
 _HEAD = 4 * (2 + WORDS + 2)
 #: How many lists ahead the scan asks for memory, and for how many postings of each.
-_AHEAD, _MOST_AHEAD = 2, 128
+_AHEAD, _MOST_AHEAD = 8, 512
+_LANES = 32
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def pack_postings(rows: Bytes) -> Bytes:
 
 def find_matches(sought: Words, parts: Sequence[tuple[Postings, Array]]) -> Array:
     """Every ``MATCH`` of some words. With each part comes the picture of each row, or -1."""
-    found, count = np.empty(1 << 15, MATCH), 0
+    found, count = np.empty(1 << 16, MATCH), 0
     for postings, pictures in parts:
         lists = postings.offsets, postings.signatures, postings.rows, pictures
         words = sought.words, sought.signatures, sought.owners
@@ -77,7 +81,29 @@ def _count_bits(typing: Any, value: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
+def _compare(typing: Any, signatures: Any, at: Any, sought: Any) -> Any:
+    """For ``_LANES`` signatures from ``at`` on, a bit: whether it matches the sought one."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signatures)(context, builder, arguments[0]).data
+        lanes, zeros = (ir.VectorType(ir.IntType(bits), _LANES)(None) for bits in (64, 32))
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), lanes.type.as_pointer())
+        first = builder.insert_element(lanes, arguments[2], ir.IntType(32)(0))
+        unlike = builder.xor(
+            builder.load(address, align=8), builder.shuffle_vector(first, first, zeros)
+        )
+        count = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(lanes.type, [lanes.type]), f"llvm.ctpop.v{_LANES}i64"
+        )
+        most = lanes.type([MOST_BITS] * _LANES)
+        close = builder.icmp_signed("<=", builder.call(count, [unlike]), most)
+        return builder.zext(builder.bitcast(close, ir.IntType(_LANES)), ir.IntType(64))
+
+    return types.int64(signatures, types.int64, types.uint64), emit
+
+
 count_bits = cast(Callable[[Any], int], intrinsic(_count_bits))
+_close_lanes = cast(Callable[[Array, int, Any], int], intrinsic(_compare))
 
 
 @kernel
@@ -97,7 +123,7 @@ def _sort(table: Array, offsets: Array, signatures: Array, rows: Array) -> None:
             offsets[before + 1] += offsets[before]
 
 
-@kernel
+@scan_kernel
 def _scan(
     offsets: Array,
     signatures: Array,
@@ -109,23 +135,39 @@ def _scan(
     found: Array,
     count: int,
 ) -> int:
-    """Add matches to the first ``count`` while there is room, and count them all."""
+    """Add matches to the first ``count``. If there is no room, return how much it takes."""
+    listed = count
     for entry in range(len(words)):
         # Lists are short and far apart, so waiting for memory would take most of the time.
         if entry + 2 * _AHEAD < len(words):
             prefetch(offsets, int(words[entry + 2 * _AHEAD]))
-            soon = int(words[entry + _AHEAD])
-            start, end = int(offsets[soon]), int(offsets[soon + 1])
+            soon = words[entry + _AHEAD]
+            start, end = offsets[soon], offsets[soon + 1]
             for line in range(start, min(end, start + _MOST_AHEAD), 8):
                 prefetch(signatures, line)
-                prefetch(rows, line)
-        word, signature = np.int64(words[entry]), sought[entry]
-        for at in range(np.uint64(offsets[word]), np.uint64(min(offsets[word + 1], len(rows)))):
-            bits = count_bits(signatures[at] ^ signature)
-            if bits <= MOST_BITS and rows[at] < len(pictures) and pictures[rows[at]] >= 0:
-                if count < len(found):
-                    match = found[count]
-                    match["picture"], match["owner"] = pictures[rows[at]], owners[entry]
-                    match["bits"] = bits
-                count += 1
+        word, signature = words[entry], sought[entry]
+        end = min(int(np.intp(offsets[word + 1])), len(rows))
+        for block in range(np.intp(offsets[word]), end, _LANES):
+            close = (1 << min(end - block, _LANES)) - 1
+            if block + _LANES <= len(signatures):
+                close &= _close_lanes(signatures, block, signature)
+            while close:
+                at = block + trailing_zeros(close)
+                close &= close - 1
+                bits = count_bits(signatures[at] ^ signature)
+                if bits <= MOST_BITS:
+                    if listed < len(found):
+                        match = found[listed]
+                        match["picture"], match["owner"], match["bits"] = at, owners[entry], bits
+                        prefetch(rows, at)
+                    listed += 1
+    if listed > len(found):
+        return listed
+    # So far a match has the number of its posting in place of its picture.
+    for m in range(count, listed):
+        row = rows[found[m]["picture"]]
+        if row < len(pictures) and pictures[row] >= 0:
+            found[count] = found[m]
+            found[count]["picture"] = pictures[row]
+            count += 1
     return count

@@ -85,14 +85,18 @@ def _with_others(
     task: RankingTask,
 ) -> Ranking:
     """The ranking's images, and then any others that have evidence, at their new distances."""
-    backed = np.unique(np.concatenate([evidence.backed for evidence in liked]))
-    images = np.concatenate([ranking.images, np.setdiff1d(backed, ranking.images, True)])
-    at = np.flatnonzero(np.isin(images, backed))
+    backed = np.zeros(len(task.snapshot), bool)
+    for evidence in liked:
+        backed[evidence.backed] = True
+    listed = np.flatnonzero(backed[ranking.images])
+    backed[ranking.images] = False
+    images = np.concatenate([ranking.images, np.flatnonzero(backed)])
+    at = np.concatenate([listed, np.arange(len(ranking.images), len(images))])
     plain = np.min([task.fusion_of(example).to(images[at]) for example in task.query.like], axis=0)
     # The k-th image takes the k-th distance, which keeps the order that earlier stages gave.
     known, ordered = len(ranking.images), np.sort(ranking.distances)
     distances = np.concatenate([ordered, np.maximum(plain[at >= known], ordered[:SHORTLIST][-1])])
-    scores = np.pad(ranking.own_scores, (0, len(images) - known))
+    scores = np.concatenate([ranking.own_scores, np.zeros(len(images) - known, np.float32)])
 
     strengths = _strongest(liked, images[at], True) - _strongest(unliked, images[at], True)
     strengths = np.maximum(strengths, 0)
@@ -137,6 +141,6 @@ def _matches(liked: Sequence[Evidence], images: Indices) -> Array:
     """For each image its match with the first example that has one, or None."""
     found = np.full(len(images), None, object)
     for evidence in reversed(liked):
-        for at in np.flatnonzero(np.isin(images, evidence.backed)).tolist():
+        for at in np.flatnonzero(evidence.strengths[images] > evidence.floor).tolist():
             found[at] = evidence.matches.get(int(images[at]), found[at])
     return found
