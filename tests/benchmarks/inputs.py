@@ -13,7 +13,7 @@ from cbir_gui.images.stamps import Stamp
 from cbir_gui.retrieval.presets import load_preset
 from cbir_gui.store.columns import ColumnKey
 from cbir_gui.store.writer import Content, writing
-from tests.benchmarks.edits import variation
+from tests.benchmarks.edits import burst_shot, variation
 
 SIZES = (1_000, 10_000, 100_000)
 
@@ -51,6 +51,31 @@ def _write_thousand(root, sources, thousand):
         with Image.open(sources[source]) as image:
             content = variation(image.convert("RGB"), random)
         (folder / f"{sources[source].parent.name}_{number}.jpg").write_bytes(content)
+    (folder / ".complete").touch()
+
+
+def crowded(bench):
+    """100,000 files: 80,000 of the variations, and 20,000 near copies in crowds of 200 to 4,000."""
+    root, plain = bench.work / "crowded", variations(bench, 100_000)
+    sources = sorted((bench.data / "wang").glob("*.jpg"))[::26]
+    crowds = [4_000] * 2 + [1_000] * 6 + [200] * 30
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(partial(_write_crowd, root), range(len(crowds)), sources, crowds))
+    for name in "01234567":
+        if not (root / name).exists():
+            (root / name).symlink_to(plain / name)
+    return root
+
+
+def _write_crowd(root, number, source, count):
+    folder = root / "crowds" / str(number)
+    if (folder / ".complete").exists():
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    random = np.random.default_rng(number)
+    with Image.open(source) as image:
+        for shot in range(count):
+            (folder / f"{shot}.jpg").write_bytes(burst_shot(image, random))
     (folder / ".complete").touch()
 
 

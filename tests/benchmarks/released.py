@@ -10,6 +10,7 @@ import tarfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cbir_gui.features.kernels.jit import kernel_home
 from tests.benchmarks.timing import CBIR, command
 
 FIRST_RELEASE = "a34475a"
@@ -23,6 +24,7 @@ class Side:
     title: str
     code: Path
     home: Path
+    kernels: Path
     #: Its name for the seven descriptors that both versions have.
     preset: str
 
@@ -34,8 +36,8 @@ class Side:
     def environment(self):
         # With a safe path, the working folder's copy of the package is not imported.
         paths = {"PYTHONPATH": self.code, "PYTHONSAFEPATH": 1, "CBIR_HOME": self.home}
-        kernels = os.environ.get("NUMBA_CACHE_DIR") or self.code / "build" / "kernels"
-        return os.environ | {k: str(v) for k, v in (paths | {"NUMBA_CACHE_DIR": kernels}).items()}
+        paths["NUMBA_CACHE_DIR"] = self.kernels
+        return os.environ | {name: str(value) for name, value in paths.items()}
 
     def cbir(self, *arguments):
         """The seconds and the peak memory of a command."""
@@ -45,7 +47,11 @@ class Side:
         """Run a function that imports all that it needs. Its values travel as JSON."""
         call = f"{function.__name__}(*json.loads(sys.argv[1]))"
         script = f"import json, sys\n{inspect.getsource(function)}\nprint(json.dumps({call}))"
-        line = sys.executable, "-c", script, json.dumps(arguments, default=str)
+        return self.python("-c", script, json.dumps(arguments, default=str))
+
+    def python(self, *arguments):
+        """Run a program whose last line of output is JSON."""
+        line = sys.executable, *map(str, arguments)
         done = subprocess.run(line, env=self.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout.splitlines()[-1])
@@ -54,13 +60,13 @@ class Side:
 def sides(bench):
     """The first release and today's code, each with a home that is kept for the next run."""
     code = bench.work / "released"
-    if not (code / "pyproject.toml").exists():
-        line = "git", "-C", ROOT, "archive", FIRST_RELEASE, "cbir_gui", "pyproject.toml"
+    if not (code / "tests").exists():
+        line = "git", "-C", ROOT, "archive", FIRST_RELEASE
         archive = subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extraction_filter = getattr(tarfile, "data_filter", None)
             files.extractall(code)
     return (
-        Side("First release", code, bench.work / "released-home", "default"),
-        Side("Now", ROOT, bench.work / "home", "quick"),
+        Side("First release", code, bench.work / "released-home", code / "kernels", "default"),
+        Side("Now", ROOT, bench.work / "home", kernel_home(), "quick"),
     )

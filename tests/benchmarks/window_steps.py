@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 from cbir_gui.gui import files
 from cbir_gui.gui.application import choose_font
 from cbir_gui.gui.gc_control import control_gc
+from cbir_gui.gui.settings import Settings
 from tests.benchmarks.timing import private_bytes, seconds
 from tests.gui.driver import Driver, wait_until
 
@@ -40,6 +41,13 @@ def use(app, folder, started):
         for step in np.array([3, 3, -3, -3]) * (-1 if slider.value() > 50 else 1):
             figures["slide"].append(seconds(_slide, app, slider, int(step)))
     figures["scroll"] = [seconds(_turn_page, app) for _ in range(50)]
+    return figures
+
+
+def use_quick(app, folder, started):
+    Settings.of(folder).set("preset", "quick")
+    figures = use(app, folder, started)
+    Settings.of(folder).set("preset", "default")
     return figures
 
 

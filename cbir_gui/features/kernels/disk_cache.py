@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 #: Every file of the cache that this process has read or written.
 used_files: set[Path] = set()
@@ -25,6 +26,14 @@ class CheckedCache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         source_stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, source_stamp)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        """Numba would first load its whole compiler, and SciPy: two fifths of a short command.
+
+        Compiled code needs only the runtime, unless it hashes, as with a set or a dictionary.
+        """
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: object, compiled: object) -> None:
         # A full disk costs the next process some time, and this one nothing.

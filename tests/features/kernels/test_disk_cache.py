@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -70,3 +72,14 @@ def test_a_cache_that_cannot_be_saved_is_no_error(cache, monkeypatch):
 
     monkeypatch.setattr(disk_cache._CheckedFiles, "_save_data", full)
     assert compilations(np.float32) == 1
+
+
+def test_a_stored_kernel_runs_without_loading_the_compiler():
+    script = """import sys, numpy
+from cbir_gui.retrieval.stages.diffusion import rerank
+order = rerank(numpy.arange(40, dtype="f") + 1, 30 - 30 * numpy.eye(40, dtype="f"), 20.0)
+print(sorted(order) == [*range(40)], "numba.np.linalg" in sys.modules)
+"""
+    for _ in range(2):
+        printed = subprocess.check_output([sys.executable, "-c", script])
+    assert printed.split() == [b"True", b"False"]
