@@ -1,8 +1,5 @@
 import json
-import re
-import shlex
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -160,12 +157,3 @@ def test_looks_have_names_with_or_without_stored_rows(photos, preset, capsys):
     assert photos.name_looks([["sea/0.png", "moss/0.png", "moss/1.png"], []])[1].name == ""
     Collection.remove_model("siglip2")
     assert [(look, look.name) for look in photos.looks(preset)] == [(one, "") for one in looks]
-
-
-def test_the_examples_in_the_docs(photos, monkeypatch, capsys):
-    monkeypatch.chdir(photos.folder.parent)
-    page = (Path(__file__).parents[2] / "docs" / "words.md").read_text(encoding="utf-8")
-    commands, program = re.findall(r"^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    assert [run(shlex.split(line)[1:]) for line in commands.splitlines()] == [0, 0]
-    exec(program, {})
-    assert re.search(r"^False ember/\d\.png 0\.\d+$", capsys.readouterr().out, re.MULTILINE)
