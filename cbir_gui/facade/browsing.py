@@ -95,6 +95,10 @@ class Browsing(Indexing):
         """In place of a name, it takes the absolute path of a picture from outside."""
         return self.stores.thumbnail(name, long_side)
 
+    def stand_in(self, name: str, long_side: int) -> Bytes | None:
+        """A smaller picture to show meanwhile, if ``thumbnail`` would be slow and one is kept."""
+        return self.stores.stand_in(name, long_side)
+
     def typical_aspect(self, gallery: Gallery) -> float | None:
         """The median width over height. Until they are indexed, a few pictures stand for all."""
         if gallery.names and gallery.is_read:

@@ -199,7 +199,10 @@ class Session(QObject):
             # The preset is recalled first, so that indexing starts with the right descriptors.
             self.entering.emit(Settings.of(*collection.folders))
         self.collection = collection
-        self.thumbnails.use(collection.thumbnail if collection else None)
+        self.thumbnails.use(
+            collection.thumbnail if collection else None,
+            collection.stand_in if collection else None,
+        )
         self.set_gallery(None)
         self.set_scope(Scope())
         self.set_classes(Classes())

@@ -76,11 +76,14 @@ class Decoded:
     taken: float | None
 
 
-def decode(source: ImageSource | bytes, long_side: int | None = None) -> Decoded:
+def decode(
+    source: ImageSource | bytes, long_side: int | None = None, *, preview: bool = False
+) -> Decoded:
     """Decode a file, a file's bytes, a Pillow image or an array, on any thread.
 
     The picture is shrunk to ``long_side``, and never enlarged. A huge one waits until others
-    have left room for it in the memory budget.
+    have left room for it in the memory budget. With ``preview``, a small copy that the file holds
+    may stand in, if it proves true.
     """
     _check(source, long_side)
     silence_damaged_tags()
@@ -100,6 +103,10 @@ def decode(source: ImageSource | bytes, long_side: int | None = None) -> Decoded
         ):
             reader = reader_for(file.read(HEAD_BYTES))
             kind = reader.kind
+            if preview and long_side and reader.preview:
+                file.seek(0)
+                if frame := reader.preview(file, long_side, memory):
+                    return _finish(frame, long_side)
             return _finish(_read(reader, file, long_side, memory), long_side)
     except Exception as error:  # Codecs meet damage with errors of every type.
         name = printable(os.fsdecode(source)) if isinstance(source, str | os.PathLike) else ""

@@ -13,7 +13,7 @@ from cbir_gui.indexing.offline import is_online
 from cbir_gui.store.combined_snapshot import CombinedSnapshot, FolderPart
 from cbir_gui.store.snapshot import Snapshot
 from cbir_gui.store.store import Store
-from cbir_gui.store.thumbnails import thumbnail
+from cbir_gui.store.thumbnails import stand_in, thumbnail
 
 
 class FolderStores:
@@ -45,7 +45,11 @@ class FolderStores:
 
     def thumbnail(self, name: str, long_side: int) -> Bytes:
         held = self.holder(name)
-        return thumbnail(*held, long_side) if held else decode(name, long_side).rgb
+        return thumbnail(*held, long_side) if held else decode(name, long_side, preview=True).rgb
+
+    def stand_in(self, name: str, long_side: int) -> Bytes | None:
+        held = self.holder(name)
+        return stand_in(*held, long_side) if held else None
 
     def look_for_offline(self) -> tuple[Path, ...]:
         """The folders that are offline now."""

@@ -18,6 +18,7 @@ from cbir_gui.images.unreadable import explain, is_memory_shortage
 from cbir_gui.store.catalog import Failure
 from cbir_gui.store.columns import ColumnKey
 from cbir_gui.store.digests import digest_of
+from cbir_gui.store.thumbnail_cache import compressed
 from cbir_gui.store.writer import Content
 
 #: A larger file is hashed in blocks, and left to the decoder to read within its memory budget.
@@ -38,6 +39,8 @@ class ReadingPlan:
     filled: Mapping[ColumnKey, bytes] = field(default_factory=dict)
     claims: dict[int, str] | None = None
     unreviewed: Mapping[int, float] = field(default_factory=dict)
+    #: The long side of the thumbnails to make, if any are wanted.
+    thumbnail_side: int | None = None
     #: The decoder's, on the machine that made the plan.
     revision: int = field(default_factory=lambda: decoder.DECODER_REVISION)
 
@@ -66,6 +69,7 @@ class Reading:
     #: pixels, and if not, a date that was overlooked.
     differs: bool | None = None
     taken: float | None = None
+    thumbnail: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def read_file(job: ReadingPlan, name: str) -> Reading:
         return replace(seen, postponed=True)
     revision = job.revision
     try:
-        decoded = decode(source, LONG_SIDE)
+        decoded = decode(source, LONG_SIDE, preview=True)
     except UnreadableImageError as error:
         return replace(seen, failure=Failure(error.reason, error.retry, seen.stamp, "", revision))
     if isinstance(source, Path) and not _is_unchanged(source, seen):
@@ -123,7 +127,10 @@ def read_file(job: ReadingPlan, name: str) -> Reading:
             how = "ran out of memory" if is_memory_shortage(error) else f"failed ({what})"
             failure = descriptor_failure(key, how)
     content = Content(digest, decoded.width, decoded.height, decoded.taken, revision)
-    return replace(seen, content=content, rows=rows, failure=failure)
+    # A picture within the working size decodes as quickly as its thumbnail would.
+    is_large = max(decoded.width, decoded.height) > LONG_SIDE
+    small = compressed(decoded.rgb, job.thumbnail_side) if job.thumbnail_side and is_large else None
+    return replace(seen, content=content, rows=rows, failure=failure, thumbnail=small)
 
 
 def identify(folder: str, name: str) -> tuple[Reading, bytes | Path]:

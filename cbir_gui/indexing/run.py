@@ -14,6 +14,7 @@ from cbir_gui.indexing.reading import Reading, ReadingPlan, descriptor_failure
 from cbir_gui.indexing.workers import StartWorkers, read_all
 from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.store.columns import ColumnKey
+from cbir_gui.store.thumbnail_cache import Keeper, side_for
 from cbir_gui.store.writer import Layout, Writer
 
 STAGE = "Indexing"
@@ -50,6 +51,7 @@ class IndexingRun:
     ) -> None:
         self._writer, self._folder, self._listed = writer, folder, listed
         self._descriptors, self._tally, self._progress = descriptors, tally, progress
+        self._thumbnails = Keeper(writer.location)
         self._done = 0
         self._batch: list[Reading] = []
         self._started = self._saved = time.monotonic()
@@ -69,12 +71,14 @@ class IndexingRun:
                         self._progress(Progress(STAGE, self._done, total))
             finally:
                 self._save()
+                self._thumbnails.make_room()
             names, claims = postponed, None
 
     def _job(self, claims: dict[int, str] | None) -> ReadingPlan:
         filled = {key: bytes(self._writer.filled.get(key, b"")) for key in self._descriptors}
         slots, unreviewed = dict(self._writer.slots), dict(self._writer.unreviewed)
-        return ReadingPlan(str(self._folder), self._descriptors, slots, filled, claims, unreviewed)
+        folder, side = str(self._folder), side_for(len(self._listed))
+        return ReadingPlan(folder, self._descriptors, slots, filled, claims, unreviewed, side)
 
     def _collect(self, readings: list[Reading]) -> None:
         unread = any(seen.digest is None for seen in readings)
@@ -119,6 +123,8 @@ class IndexingRun:
             writer.keep_content(digest, seen.taken)
         if seen.content:
             writer.add_content(seen.content)
+        if seen.thumbnail:
+            self._thumbnails.keep(digest, seen.thumbnail)
         is_damaged = seen.failure is not None and not seen.failure.retry
         if digest in writer.slots and not is_damaged:
             writer.add_file(seen.name, seen.stamp, digest)

@@ -34,7 +34,7 @@ from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.store.columns import ColumnKey
 from cbir_gui.store.compaction import compact, is_wasteful, sweep_if_idle
 from cbir_gui.store.store import Store
-from cbir_gui.store.thumbnails import forget_thumbnails
+from cbir_gui.store.thumbnail_cache import forget_lost_contents, forget_names
 from cbir_gui.store.writer import WRITE_ERRORS, Writer, writing
 from cbir_gui.threads import limit_threads, thread_limit
 
@@ -131,7 +131,8 @@ def drop_files(store: Store, names: Sequence[str], progress: OnProgress) -> None
         for name in names:
             writer.drop_file(name)
         writer.commit()
-        forget_thumbnails(store, set(names))
+        forget_names(store.location, set(names))
+        forget_lost_contents(store.location, store.index().catalog)
         if not len(store.index().catalog.names):
             with suppress(*WRITE_ERRORS):
                 compact(store.index(), progress)
@@ -198,7 +199,7 @@ def _update(
         try:
             IndexingRun(writer, folder, listing.names, wanted, tally, progress).read(names, start)
         finally:
-            forget_thumbnails(store, writer.edited)
+            forget_names(store.location, writer.edited)
         _record_trust(writer, listing, changes)
 
         # Only now is it known which absent files have moved, and which have no date of their own.
@@ -208,6 +209,7 @@ def _update(
             _record_absences(store, writer, moved)
             tally.removed += len(set(moved.gone).intersection(absences.emptied))
             read_dates(folder, pairing, writer, progress)
+        forget_lost_contents(store.location, store.index().catalog)
         if is_wasteful(store.index().catalog):
             try:
                 compact(store.index(), progress)
@@ -232,7 +234,7 @@ def _record_absences(store: Store, writer: Writer, absences: Absences) -> None:
         writer.drop_file(name)
     writer.offline = absences.places
     writer.commit()
-    forget_thumbnails(store, {*absences.gone, *absences.deleted, *absences.emptied})
+    forget_names(store.location, {*absences.gone, *absences.deleted, *absences.emptied})
 
 
 def _record_trust(writer: Writer, listing: Listing, changes: Changes) -> None:

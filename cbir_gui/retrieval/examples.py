@@ -25,7 +25,7 @@ Source = ImageSource | Text
 
 def load_picture(source: ImageSource, region: Region | None = None) -> Picture:
     """A region is cut from the picture at working size, so its texture matches stored rows."""
-    decoded = decode(source, LONG_SIDE)
+    decoded = decode(source, LONG_SIDE, preview=True)
     if region is None:
         return Picture.of(source, decoded)
     x, y, width, height = region

@@ -1,8 +1,5 @@
-"""Small pictures, made on first use and kept in a bounded cache beside the index."""
+"""Small pictures: those that indexing has kept, or else made on first use."""
 
-import io
-import os
-import random
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -14,66 +11,81 @@ from cbir_gui.arrays import Bytes
 from cbir_gui.images.decode import UnreadableImageError, decode
 from cbir_gui.images.file_flags import IN_THE_CLOUD, is_in_the_cloud
 from cbir_gui.images.stamps import Stamp
-from cbir_gui.store.digests import digest_of
-from cbir_gui.store.names import encode
+from cbir_gui.store import thumbnail_cache as cache
 from cbir_gui.store.store import Store
 from cbir_gui.store.trust import Trust
 
-#: The long sides that are kept. A larger one also serves for a smaller.
-SIDES = (96, 128, 192, 256, 384, 512)
 #: A file past this size is so slow to decode that its thumbnail should serve every usual view.
 SLOW_BYTES, USUAL_SIDE = 500_000, 256
 #: One under this size decodes as quickly as its thumbnail would, so only a small one is kept,
 #: for when the folder is offline.
 QUICK_BYTES, BROWSING_SIDE = 60_000, 128
-#: For each collection. Every shard keeps to its share, so no writer needs to know the whole.
-CACHE_BYTES = 512 << 20
-SHARDS = 256
-
-_FOLDER = "thumbnails"
 
 
 def thumbnail(store: Store, name: str, long_side: int) -> Bytes:
     """A picture of at most ``long_side``. If its file is offline, the best one that is kept."""
-    source = store.folder / name
-    sides = [side for side in SIDES if side >= long_side]
-
-    def kept(sides: Iterable[int], stamp: Stamp | None) -> Image.Image | None:
-        images = filter(None, (_read(_cache_file(store, name, side)) for side in sides))
-        return next((one for one in images if not stamp or _shows(one, stamp, store.trust)), None)
-
     try:
-        if is_in_the_cloud(source):
-            raise UnreadableImageError(IN_THE_CLOUD, retry=True)
-        stamp = _stamp(source)
-        size = stamp.size if stamp else 0
-        if not sides or (stamp and size < QUICK_BYTES and long_side > BROWSING_SIDE):
-            return decode(source, long_side).rgb
-        if (image := kept(sides, stamp)) is None:
-            side = max(sides[0], USUAL_SIDE) if size > SLOW_BYTES else sides[0]
-            image = Image.fromarray(decode(source, side).rgb)
-            with suppress(OSError):
-                _write(_cache_file(store, name, side), image, stamp or Stamp())
+        image = _full_sized(store, name, long_side)
     except UnreadableImageError as error:
-        image = kept(reversed(SIDES), None) if error.retry else None
-        if image is None:
+        if not error.retry:
             raise
+        kept = _made(store, name, cache.SIDES[::-1], None), _indexed(store, name, None, long_side)
+        if not any(kept):
+            raise
+        image = max(filter(None, kept), key=lambda one: one.width)
     image.thumbnail((long_side, long_side), Image.Resampling.BICUBIC)
     return np.asarray(image)
 
 
-def forget_thumbnails(store: Store, names: Iterable[str]) -> None:
-    """Nothing of a picture that was deleted or replaced should stay to be seen."""
-    if (store.location / _FOLDER).exists():
-        for name in names:
-            for side in SIDES:
-                with suppress(OSError):
-                    _cache_file(store, name, side).unlink()
+def stand_in(store: Store, name: str, long_side: int) -> Bytes | None:
+    """A smaller picture to show meanwhile, if ``thumbnail`` would have to decode the file."""
+    stamp = _stamp(store.folder / name)
+    if stamp is None or stamp.size < QUICK_BYTES:
+        return None
+    if any(cache.file_of_name(store.location, name, side).exists() for side in _sides(long_side)):
+        return None
+    image = _indexed(store, name, stamp, long_side)
+    return np.asarray(image) if image and max(image.size) < long_side else None
 
 
-def _cache_file(store: Store, name: str, side: int) -> Path:
-    digest = digest_of([encode(name)])
-    return store.location / f"{_FOLDER}/{digest % SHARDS:02x}/{digest:016x}-{side}.jpg"
+def _full_sized(store: Store, name: str, long_side: int) -> Image.Image:
+    source, sides = store.folder / name, _sides(long_side)
+    if is_in_the_cloud(source):
+        raise UnreadableImageError(IN_THE_CLOUD, retry=True)
+    stamp = _stamp(source)
+    is_quick = stamp is not None and stamp.size < QUICK_BYTES
+    if not sides or (is_quick and long_side > BROWSING_SIDE):
+        return Image.fromarray(decode(source, long_side, preview=True).rgb)
+    if image := _made(store, name, sides, stamp):
+        return image
+    image = None if is_quick else _indexed(store, name, stamp, long_side)
+    if image and max(image.size) >= long_side:
+        return image
+    side = max(sides[0], USUAL_SIDE) if stamp and stamp.size > SLOW_BYTES else sides[0]
+    image = Image.fromarray(decode(source, side, preview=True).rgb)
+    cache.write(cache.file_of_name(store.location, name, side), image, stamp or Stamp())
+    return image
+
+
+def _sides(long_side: int) -> list[int]:
+    return [side for side in cache.SIDES if side >= long_side]
+
+
+def _made(store: Store, name: str, sides: Iterable[int], stamp: Stamp | None) -> Image.Image | None:
+    """The first that an earlier use has left. Without a stamp, of any version of the file."""
+    files = (cache.file_of_name(store.location, name, side) for side in sides)
+    images = filter(None, map(cache.read, files))
+    return next((one for one in images if not stamp or _shows(one, stamp, store.trust)), None)
+
+
+def _indexed(store: Store, name: str, stamp: Stamp | None, long_side: int) -> Image.Image | None:
+    """The one that indexing has kept, unless the file has changed since."""
+    snapshot = store.snapshot()
+    image = snapshot.find(name)
+    if image is None or (stamp and not store.trust.same(snapshot.stamp(image), stamp)):
+        return None
+    file = cache.file_of_content(store.location, int(snapshot.digests[image]))
+    return cache.read(file, long_side)
 
 
 def _stamp(source: Path) -> Stamp | None:
@@ -90,35 +102,3 @@ def _shows(image: Image.Image, stamp: Stamp, trust: Trust) -> bool:
         return trust.same(Stamp(*map(int, image.info["comment"].split())), stamp)
     except (KeyError, ValueError, TypeError):
         return False
-
-
-def _read(file: Path) -> Image.Image | None:
-    """None for a file that is missing or half written."""
-    with suppress(OSError, Image.DecompressionBombError):
-        data = file.read_bytes()
-        image = Image.open(io.BytesIO(data), formats=["JPEG"])
-        if data.endswith(b"\xff\xd9"):
-            image.load()
-            return image
-    return None
-
-
-def _write(file: Path, image: Image.Image, stamp: Stamp) -> None:
-    data = io.BytesIO()
-    image.save(data, "JPEG", quality=88, subsampling=0, comment=b"%d %d %d %d" % stamp)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(data.getvalue())
-    # Listing a full shard costs more than a thumbnail does, so wait until it has grown a little.
-    room = CACHE_BYTES // SHARDS
-    if random.random() < 16 * data.tell() / room:
-        _trim(file.parent, room)
-
-
-def _trim(shard: Path, room: int) -> None:
-    """Keep the newest files that fit."""
-    with os.scandir(shard) as entries:
-        files = [(entry.stat(), entry.path) for entry in entries]
-    for status, path in sorted(files, key=lambda kept: -kept[0].st_mtime_ns):
-        room -= status.st_size
-        if room < 0:
-            os.unlink(path)

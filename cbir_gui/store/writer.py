@@ -66,7 +66,7 @@ class Writer:
         stored = index.catalog
         #: Whether another writer had the index first, so that time has passed.
         self.waited = waited
-        self._location = index.location
+        self.location = index.location
         self._header = stored.header
         self._columns = dict(stored.header.columns)
         #: As the header has them. They may be set.
@@ -164,7 +164,7 @@ class Writer:
             column = self._columns.get(key) or ColumnFile.like(rows)
             if len(fresh) < len(rows):
                 rows = rows[list(fresh.values())]
-            self._columns[key] = column.append(self._location, rows)
+            self._columns[key] = column.append(self.location, rows)
             self._row_slots[column.file] += fresh
 
     def set_failure(self, name: str, failure: Failure | None) -> None:
@@ -199,15 +199,15 @@ class Writer:
             **{file: np.array(slots, NUMBER).tobytes() for file, slots in self._row_slots.items()},
         }
         if header != self._header or self._failures or any(additions.values()):
-            catalog.commit(self._location, header, additions, self._failures)
+            catalog.commit(self.location, header, additions, self._failures)
             self._header = header
         self._begin()
 
     def invert(self, key: ColumnKey, progress: OnProgress = unwatched) -> None:
         """Bring a column's inverted file up to the last commit."""
         column = self._header.columns.get(key)
-        if column and (rows := column.map(self._location)) is not None:
-            InvertedFile(self._location, column, rows).update(progress)
+        if column and (rows := column.map(self.location)) is not None:
+            InvertedFile(self.location, column, rows).update(progress)
 
     def _begin(self) -> None:
         self._names: list[bytes] = []

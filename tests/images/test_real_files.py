@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cbir_gui.images.budget import Reservation
 from cbir_gui.images.decode import UnreadableImageError, decode
+from cbir_gui.images.formats.heif_preview import heic_preview
 from cbir_gui.images.walk import walk
 from tests.images.files import error
 
@@ -58,3 +60,14 @@ def test_files_from_devices(data, long_side):
         assert max(width, height) == (long_side or max(decoded.width, decoded.height)), file
         assert width / height == pytest.approx(decoded.width / decoded.height, rel=0.01), file
         assert decoded.rgb[::8, ::8].std() > 30, file
+
+
+def test_an_iphones_preview_stands_in_only_where_it_is_large_enough(data, long_side):
+    file = data / "formats/devices/IMG_2682.heic"
+    with file.open("rb") as stream:
+        frame = heic_preview(stream, long_side or 512, Reservation())
+    assert (frame and frame.image.size) == (long_side and (384, 288))
+    if frame:
+        ours, real = decode(file, long_side, preview=True), decode(file, long_side)
+        assert (ours.width, ours.height, ours.taken) == (real.width, real.height, real.taken)
+        assert 0 < error(ours.rgb, real.rgb) < 6

@@ -16,9 +16,9 @@ def decodes(monkeypatch):
     """A list that grows by one for each file that indexing decodes."""
     calls, decode = [], reading.decode
 
-    def counted(source, long_side):
+    def counted(source, long_side, **options):
         calls.append(source)
-        return decode(source, long_side)
+        return decode(source, long_side, **options)
 
     monkeypatch.setattr(reading, "decode", counted)
     return calls

@@ -19,7 +19,7 @@ def upgrade(monkeypatch):
     def seed(source):
         return seed_of(decode.decode(source))
 
-    def decoded(source, long_side):
+    def decoded(source, long_side, **_):
         plain = decode.decode(source, long_side)
         return replace(plain, rgb=plain.rgb[::-1]) if seed(source) == 3 else plain
 

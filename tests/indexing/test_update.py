@@ -156,7 +156,7 @@ def test_a_file_edited_between_two_descriptors_never_has_rows_of_both_versions(f
 def test_a_large_file_that_changes_while_it_is_read_is_tried_again(folder, monkeypatch):
     monkeypatch.setattr(reading, "IN_MEMORY_BYTES", 0)
 
-    def edit_first(path, long_side):
+    def edit_first(path, long_side, **_):
         if path.name == "002.bmp":
             paint(path, 200)
         return decode.decode(path, long_side)

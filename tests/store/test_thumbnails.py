@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +10,9 @@ import pytest
 from PIL import Image
 
 from cbir_gui.images.decode import UnreadableImageError, decode
-from cbir_gui.store import thumbnails
+from cbir_gui.store import thumbnail_cache, thumbnails
 from cbir_gui.store.store import Store
-from cbir_gui.store.thumbnails import thumbnail
+from cbir_gui.store.thumbnails import stand_in, thumbnail
 from tests.pictures import scene
 from tests.store.probes import files_under, indexed
 
@@ -99,8 +100,8 @@ def test_a_full_disk_does_not_stop_thumbnails(store, monkeypatch):
 
 
 def test_the_cache_keeps_to_its_bound_under_many_threads(folder, monkeypatch):
-    monkeypatch.setattr(thumbnails, "SHARDS", 2)
-    monkeypatch.setattr(thumbnails, "CACHE_BYTES", 40_000)
+    monkeypatch.setattr(thumbnail_cache, "SHARDS", 2)
+    monkeypatch.setattr(thumbnail_cache, "CACHE_BYTES", 40_000)
     store, names = Store(folder), os.listdir(folder)
     with ThreadPoolExecutor(4) as pool:
         shapes = set(pool.map(lambda name: thumbnail(store, name, 64).shape, names * 4))
@@ -108,3 +109,78 @@ def test_the_cache_keeps_to_its_bound_under_many_threads(folder, monkeypatch):
     for name in names:
         thumbnail(store, name, 200)
     assert 0 < sum(file.stat().st_size for file in cached(store)) <= 40_000
+
+
+def photograph(file, seed):
+    file.parent.mkdir(exist_ok=True)
+    Image.fromarray(scene(seed, seed % 3, size=(800, 400))).save(file, quality=98)
+    return file
+
+
+def test_indexing_keeps_a_thumbnail_for_both_scales_and_for_copies(store, monkeypatch):
+    shutil.copy(store.folder / "a.jpg", store.folder / "copy.jpg")
+    indexed(store.folder)
+    monkeypatch.delattr(thumbnails, "decode")
+    for name, side in ("a.jpg", 192), ("a.jpg", 256), ("copy.jpg", 384):
+        assert (rgb := thumbnail(store, name, side)).shape == (side // 2, side, 3)
+        assert error(rgb, store.folder / name) < 8
+        assert stand_in(store, name, side) is None
+    assert len(cached(store)) == 1
+
+
+def test_it_stands_in_for_a_larger_one_until_that_is_made(store):
+    assert stand_in(store, "a.jpg", 512) is None
+    indexed(store.folder)
+    assert stand_in(store, "a.jpg", 512).shape[1] == 384
+    assert thumbnail(store, "a.jpg", 512).shape[1] == 512
+    assert stand_in(store, "a.jpg", 512) is None
+
+
+def test_an_offline_folder_has_pictures_that_were_never_looked_at(store):
+    indexed(store.folder)
+    shutil.rmtree(store.folder)
+    assert indexed(store.folder).snapshot().names == ["a.jpg"]
+    assert [thumbnail(store, "a.jpg", side).shape[1] for side in (96, 192, 900)] == [96, 192, 384]
+
+
+def test_it_outlives_a_renaming_but_no_edit_or_deletion(store):
+    other = photograph(store.folder / "other.jpg", 2)
+    indexed(store.folder)
+    before = set(cached(store))
+    file = (store.folder / "a.jpg").rename(store.folder / "b.jpg")
+    indexed(store.folder)
+    assert set(cached(store)) == before
+    photograph(file, 1)
+    assert stand_in(store, "b.jpg", 512) is None
+    assert error(thumbnail(store, "b.jpg", 384), file) < 8
+    other.unlink()
+    indexed(store.folder)
+    [left] = cached(store)
+    assert left not in before
+
+
+def test_small_pictures_cost_indexing_no_thumbnail(folder):
+    assert not cached(indexed(folder))
+
+
+def test_a_large_folder_fills_its_share_once_and_browsing_leaves_that_alone(store, monkeypatch):
+    monkeypatch.setattr(thumbnail_cache, "SHARDS", 1)
+    monkeypatch.setattr(thumbnail_cache, "CACHE_BYTES", 12_000)
+    for seed in range(1, 8):
+        photograph(store.folder / f"{seed}.jpg", seed)
+    indexed(store.folder)
+    kept = set(cached(store))
+    assert {Image.open(io.BytesIO(file.read_bytes())).width for file in kept} == {128}
+    assert 0 < sum(file.stat().st_size for file in kept) <= 9_000
+    photograph(store.folder / "more.jpg", 9)
+    indexed(store.folder)
+    for seed in range(1, 8):
+        thumbnail(store, f"{seed}.jpg", 192)
+    assert kept <= set(cached(store))
+    assert sum(file.stat().st_size for file in cached(store)) <= 12_000
+
+
+def test_indexing_does_without_thumbnails_that_cannot_be_written(store):
+    store.location.mkdir(parents=True)
+    (store.location / "thumbnails").touch()
+    assert len(indexed(store.folder).snapshot()) == 1

@@ -22,6 +22,8 @@ USUAL_ASPECT = 3 / 2
 BATCH_MS = 25
 
 Source = Callable[[str, int], Bytes]
+#: Gives a smaller picture at once, if it has one and the source would be slow.
+StandIn = Callable[[str, int], Bytes | None]
 #: A name and a long side.
 Key = tuple[str, int]
 
@@ -44,10 +46,13 @@ class Thumbnails(QObject):
         self.aspect = USUAL_ASPECT
         self._limit = cache_bytes
         self._source: Source | None = None
+        self._stand_in: StandIn | None = None
         self._epoch = 0
         self._cache: OrderedDict[Key, QPixmap] = OrderedDict()
         self._stale: set[Key] = set()
-        self._waiting: OrderedDict[Key, None] = OrderedDict()
+        #: Tiles that show nothing yet come before those that could be sharper.
+        self._empty: OrderedDict[Key, None] = OrderedDict()
+        self._blurred: OrderedDict[Key, None] = OrderedDict()
         self._loading: set[Key] = set()
         self._wake = threading.Condition()
         self._closed = False
@@ -64,14 +69,15 @@ class Thumbnails(QObject):
     @property
     def busy(self) -> bool:
         with self._wake:
-            return bool(self._waiting or self._loading)
+            return bool(self._empty or self._blurred or self._loading)
 
-    def use(self, source: Source | None) -> None:
+    def use(self, source: Source | None, stand_in: StandIn | None = None) -> None:
         """Forget everything, and load from another collection."""
         with self._wake:
-            self._source = source
+            self._source, self._stand_in = source, stand_in
             self._epoch += 1
-            self._waiting.clear()
+            self._empty.clear()
+            self._blurred.clear()
             self._loading.clear()
         self._cache.clear()
         self._stale.clear()
@@ -90,28 +96,30 @@ class Thumbnails(QObject):
     def get(self, name: str, long_side: float) -> QPixmap | None:
         """The best that there is so far, for a side in device pixels. Null if it is unreadable."""
         key = name, next((side for side in SIDES if side >= long_side), SIDES[-1])
-        if key not in self._cache or key in self._stale:
-            self.misses += 1
-            self._request(key)
-        if key in self._cache:
-            self._cache.move_to_end(key)
-            return self._cache[key]
         others = ((name, side) for side in reversed(SIDES))
-        return next((self._cache[other] for other in others if other in self._cache), None)
+        best = key if key in self._cache else next(filter(self._cache.__contains__, others), None)
+        if best != key or key in self._stale:
+            self.misses += 1
+            self._request(key, self._blurred if best else self._empty)
+        if best is None:
+            return None
+        self._cache.move_to_end(best)
+        return self._cache[best]
 
     def close(self) -> None:
         with self._wake:
             self._closed = True
             self._wake.notify_all()
 
-    def _request(self, key: Key) -> None:
+    def _request(self, key: Key, queue: OrderedDict[Key, None]) -> None:
         with self._wake:
             if self._source is None or key in self._loading:
                 return
-            self._waiting[key] = None
-            self._waiting.move_to_end(key)
-            if len(self._waiting) > MOST_WAITING:
-                self._waiting.popitem(last=False)
+            for earlier in self._empty, self._blurred:
+                earlier.pop(key, None)
+            queue[key] = None
+            if len(queue) > MOST_WAITING:
+                queue.popitem(last=False)
             self._wake.notify()
 
     def _serve(self) -> None:
@@ -121,25 +129,29 @@ class Thumbnails(QObject):
     def _load_next(self) -> bool:
         """A call of its own for each, so that an idle thread keeps no collection alive."""
         with self._wake:
-            self._wake.wait_for(lambda: self._waiting or self._closed)
+            self._wake.wait_for(lambda: self._empty or self._blurred or self._closed)
             if self._closed or self._source is None:
                 return not self._closed
-            key, _ = self._waiting.popitem()
+            stand_in = self._stand_in if self._empty else None
+            key, _ = (self._empty or self._blurred).popitem()
             self._loading.add(key)
             source, epoch = self._source, self._epoch
         outcome: QImage | Exception
+        smaller = None
         try:
-            outcome = to_qimage(source(*key))
+            smaller = stand_in(*key) if stand_in else None
+            outcome = to_qimage(source(*key) if smaller is None else smaller)
         except Exception as error:
             outcome = error
         if not self._closed:
-            self._loaded.emit(*key, outcome, epoch)
+            side = key[1] if smaller is None else max(smaller.shape)
+            self._loaded.emit(key, side, outcome, epoch)
         return True
 
-    def _keep(self, name: str, side: int, outcome: QImage | Exception, epoch: int) -> None:
+    def _keep(self, asked: Key, side: int, outcome: QImage | Exception, epoch: int) -> None:
         if epoch != self._epoch:
             return
-        key = name, side
+        key = asked[0], side
         pixmap = QPixmap.fromImage(outcome) if isinstance(outcome, QImage) else QPixmap()
         if key in self._cache:
             self.size -= _cost(self._cache.pop(key))
@@ -149,7 +161,9 @@ class Thumbnails(QObject):
             self.size -= _cost(self._cache.popitem(last=False)[1])
         self._stale.discard(key)
         with self._wake:
-            self._loading.discard(key)
+            self._loading.discard(asked)
+        if key != asked:
+            self._request(asked, self._blurred)
         # An unreadable file is in the Problems list; anything else is a fault of ours.
         if not isinstance(outcome, QImage | CbirError):
             self.failed.emit(outcome)

@@ -2,16 +2,17 @@
 
 import re
 import struct
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from cbir_gui.images.budget import Reservation
 from cbir_gui.images.formats.cicp import Cicp
 from cbir_gui.images.formats.exif import Exif, read_exif
-from cbir_gui.images.formats.frame import Frame, fitted
+from cbir_gui.images.formats.frame import Frame
 from cbir_gui.images.formats.pillow_formats import frame_of, read_ordinary
 
-_BYTES_PER_PIXEL = 12
+HEIC_BYTES_PER_PIXEL = 12
 _HEADER_BYTES = 1 << 16
 _CODE_POINTS = re.compile(rb"colrnclx(.{4})", re.DOTALL)
 
@@ -20,16 +21,17 @@ def read_heic(file: BinaryIO, long_side: int | None, memory: Reservation) -> Fra
     from pillow_heif import HeifImageFile
 
     image = HeifImageFile(file)  # type: ignore[no-untyped-call]
-    size = image.size
-    # Takes an embedded thumbnail if there is one that is large enough.
-    image.draft(None, fitted(size, long_side))
-    memory.claim(size, _BYTES_PER_PIXEL * image.width / size[0] * image.height / size[1])
+    memory.claim(image.size, HEIC_BYTES_PER_PIXEL)
     frame = frame_of(image)
-    if frame.profile is None and (codes := image.info.get("nclx_profile")):
-        profile = Cicp(codes["color_primaries"], codes["transfer_characteristics"])
-        frame = replace(frame, profile=profile)
     # The container holds the rotation and libheif has applied it. EXIF only repeats it.
-    return replace(frame, size=size, exif=replace(frame.exif, orientation=1))
+    return replace(frame, exif=replace(frame.exif, orientation=1), profile=color_space(image.info))
+
+
+def color_space(info: Mapping[Any, Any]) -> bytes | Cicp | None:
+    """That of a picture of which pillow-heif gave this ``info``."""
+    codes = info.get("nclx_profile")
+    named = Cicp(codes["color_primaries"], codes["transfer_characteristics"]) if codes else None
+    return info.get("icc_profile") or named
 
 
 def heic_exif(file: BinaryIO) -> Exif:

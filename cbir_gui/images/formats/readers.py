@@ -10,6 +10,7 @@ from cbir_gui.images.budget import Reservation
 from cbir_gui.images.formats.exif import Exif
 from cbir_gui.images.formats.frame import Frame
 from cbir_gui.images.formats.heif import heic_exif, read_avif, read_heic
+from cbir_gui.images.formats.heif_preview import heic_preview
 from cbir_gui.images.formats.jpeg import jpeg_exif, read_jpeg
 from cbir_gui.images.formats.jxl import read_jxl
 from cbir_gui.images.formats.pillow_formats import ordinary_exif, read_ordinary, read_pnm
@@ -30,6 +31,8 @@ class Reader:
     read: Callable[[BinaryIO, int | None, Reservation], Frame]
     #: Reads the date without decoding pixels. None if the format has no such way.
     exif: Callable[[BinaryIO], Exif] | None = None
+    #: Gives a small copy in the file that may stand for the picture, if there is one.
+    preview: Callable[[BinaryIO, int, Reservation], Frame | None] | None = None
 
 
 def _undated(file: BinaryIO) -> Exif:
@@ -58,7 +61,7 @@ READERS = (
     Reader("camera RAW", b"|".join(_RAW_SIGNATURES), read_raw, raw_exif),
     Reader("TIFF or camera RAW", rb"II[*+]\0|MM\0[*+]", read_tiff, tiff_exif),
     Reader("AVIF", rb".{4}ftyp(.{4})*avi[fs]", read_avif, partial(ordinary_exif, "Avif")),
-    Reader("HEIC", rb".{4}ftyp(hei[cxms]|hev[cxms]|m[is]f1)", read_heic, heic_exif),
+    Reader("HEIC", rb".{4}ftyp(hei[cxms]|hev[cxms]|m[is]f1)", read_heic, heic_exif, heic_preview),
 )
 
 # What files with a picture's name often turn out to be.

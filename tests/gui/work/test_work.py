@@ -88,6 +88,30 @@ def test_thumbnails_that_scrolled_away_are_never_loaded(thumbnails):
     assert 4999 in loaded[: 3 * threads]
 
 
+def test_every_tile_gets_its_stand_in_before_any_is_made_sharp(thumbnails):
+    gate, names = threading.Event(), "abcdefgh"
+
+    def source(name, side):
+        gate.wait()
+        return np.zeros((side // 8, side), np.uint8)
+
+    def stand_in(name, side):
+        asked.wait()
+        return GRAY
+
+    asked = threading.Event()
+    thumbnails.use(source, stand_in)
+    assert [thumbnails.get(name, 128) for name in names] == [None] * len(names)
+    asked.set()
+    try:
+        wait_until(lambda: all(thumbnails.get(name, 128) for name in names))
+        assert {thumbnails.get(name, 128).width() for name in names} == {96}
+    finally:
+        gate.set()
+    wait_until(lambda: not thumbnails.busy)
+    assert {thumbnails.get(name, 128).width() for name in names} == {128}
+
+
 def test_an_unreadable_picture_is_tried_once(thumbnails):
     tries = []
 

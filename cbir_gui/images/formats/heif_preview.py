@@ -1,0 +1,162 @@
+"""The small copy that phones put in a HEIC file, if the picture's own tiles bear it out.
+
+An editor may leave a preview that is stale, or cropped or turned in another way. Two tiles are
+decoded and compared with it, and the compressed sizes of all the others help to choose the two.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
+
+import numpy as np
+from PIL import Image
+
+from cbir_gui.arrays import Array
+from cbir_gui.images.budget import Reservation
+from cbir_gui.images.formats.color import to_srgb
+from cbir_gui.images.formats.exif import read_exif
+from cbir_gui.images.formats.frame import Box, Frame, Size, fitted
+from cbir_gui.images.formats.heif import HEIC_BYTES_PER_PIXEL, color_space
+from cbir_gui.images.formats.heif_grid import Grid, grid_of
+from cbir_gui.images.unreadable import is_memory_shortage
+
+#: An iPhone's preview of 320 pixels has to serve for the working size of 384.
+MOST_ENLARGED = 1.2
+#: With fewer, checking takes about as long as decoding them all.
+_FEWEST_TILES = 4
+#: A tile and its place in the preview are compared in cells of this many pixels of the preview.
+_CELL = 3
+#: Cells may differ on average by so many levels of 255, and by this share of their contrast.
+_LEVELS, _CONTRAST = 3, 0.06
+#: In pixels of the preview.
+_MOST_SHIFT = 0.75
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """For each cell and color of a tile, what the preview is off by, and what a shift changes."""
+
+    errors: Array
+    slopes: Array
+    allowed: float
+
+
+def heic_preview(file: BinaryIO, long_side: int, memory: Reservation) -> Frame | None:
+    """None if there is none that is large enough and proves true."""
+    try:
+        return _checked(file.read(), long_side, memory)
+    except Exception as error:  # If the picture itself is damaged, decoding it will tell.
+        if is_memory_shortage(error):
+            raise
+        return None
+
+
+def _checked(data: bytes, long_side: int, memory: Reservation) -> Frame | None:
+    from pillow_heif import open_heif
+
+    grid, file = grid_of(data), open_heif(data)
+    main: Any = file[file.primary_index]
+    previews = [main.get_thumbnail(number) for number in range(len(main.info["thumbnails"]))]
+    fitting = [one for one in previews if _fits(one, main, long_side)]
+    if not fitting or len(grid.tiles) < _FEWEST_TILES:
+        return None
+    preview = min(fitting, key=lambda one: one.size)
+    # Refuses a picture that is too large, whatever its preview.
+    memory.claim(main.size, 2 * HEIC_BYTES_PER_PIXEL / len(grid.tiles))
+    image, profile = preview.to_pillow(), color_space(main.info)
+    if (own := color_space(preview.info)) != profile:
+        sample = image.reduce(8)
+        if np.abs(_levels(to_srgb(sample, own)) - _levels(to_srgb(sample, profile))).max() > 1:
+            return None
+    image = grid.as_stored(image)
+    if (shift := _shift(image, grid)) is None:
+        return None
+    image = grid.upright(_moved(image, shift, fitted(grid.size, long_side)))
+    return Frame(image, main.size, replace(read_exif(main.info), orientation=1), profile)
+
+
+def _fits(preview: Any, main: Any, long_side: int) -> bool:
+    """A grid's tiles say nothing of its transparency, so that cannot be checked."""
+    side = max(preview.size)
+    return bool(
+        preview.mode == main.mode == "RGB"
+        and long_side < max(main.size)
+        and long_side / MOST_ENLARGED <= side < max(main.size)
+        and np.abs(np.subtract(preview.size, fitted(main.size, side))).max() <= 2
+    )
+
+
+def _shift(preview: Image.Image, grid: Grid) -> Array | None:
+    """How far the preview lies aside, or None if it does not show the picture.
+
+    Apple's lie half a pixel aside, which would part one in six from the fingerprints of its copies.
+    It is found by least squares (Lucas and Kanade 1981), and rounded to be alike on all processors.
+    """
+    across, down = preview.width / grid.size[0], preview.height / grid.size[1]
+    places = [(x * across, y * down, u * across, v * down) for x, y, u, v in grid.boxes()]
+    samples = [_sample(preview, places[n], _tile(grid, n)) for n in _telling(preview, places, grid)]
+    slopes = np.vstack([sample.slopes for sample in samples])
+    errors = np.concatenate([sample.errors for sample in samples])
+    # Where little shows which way it lies, it is left in its place.
+    shift = np.linalg.solve(slopes.T @ slopes + 0.1 * len(errors) * np.eye(2), slopes.T @ errors)
+    shift = np.rint(8 * shift.clip(-_MOST_SHIFT, _MOST_SHIFT)) / 8
+    agree = (np.abs(one.errors - one.slopes @ shift).mean() <= one.allowed for one in samples)
+    return shift if all(agree) else None
+
+
+def _telling(preview: Image.Image, places: list[Box], grid: Grid) -> list[int]:
+    """The tile that would best show a shift, and the one whose size suits the preview least.
+
+    A tile that was blanked or blurred is too small for the preview's detail there, and one
+    with something new in it too large.
+    """
+    gray = _levels(preview.convert("L"))
+    slopes = np.hypot(*np.gradient(gray))
+    parts = [slopes[int(y) : int(v) + 1, int(x) : int(u) + 1] for x, y, u, v in places]
+    detail = np.array([part.sum() for part in parts]) + np.array([part.size for part in parts]) / 2
+    surprise = np.log([tile.length for tile in grid.tiles] / detail)
+    surprise = np.abs(surprise - np.median(surprise))
+    is_sliver = np.array([min(u - x, v - y) < 2 + _CELL for x, y, u, v in places])
+    detail[is_sliver] = surprise[is_sliver] = -1
+    surprise[richest := int(detail.argmax())] = -1
+    return [richest, int(surprise.argmax())]
+
+
+def _tile(grid: Grid, number: int) -> Image.Image:
+    from pillow_heif import open_heif
+
+    left, top, right, bottom = grid.boxes()[number]
+    file = open_heif(grid.file_of(grid.tiles[number]))
+    return file[file.primary_index].to_pillow().crop((0, 0, right - left, bottom - top))
+
+
+def _sample(preview: Image.Image, place: Box, tile: Image.Image) -> _Sample:
+    """Less a rim of one pixel of the preview, into which the neighbors bleed."""
+    left, top, right, bottom = place
+    width, height = right - left, bottom - top
+    cells = int((width - 2) / _CELL), int((height - 2) / _CELL)
+    rim_x, rim_y = tile.width / width, tile.height / height
+    real = _cells(tile, (rim_x, rim_y, tile.width - rim_x, tile.height - rim_y), cells)
+
+    def seen(x: float, y: float) -> Array:
+        box = left + 1 + x, top + 1 + y, right - 1 + x, bottom - 1 + y
+        return _cells(preview, box, cells).ravel()
+
+    slopes = np.column_stack([seen(0.5, 0) - seen(-0.5, 0), seen(0, 0.5) - seen(0, -0.5)])
+    allowed = _LEVELS + _CONTRAST * real.std(axis=(0, 1)).mean()
+    return _Sample(real.ravel() - seen(0, 0), slopes, allowed)
+
+
+def _moved(preview: Image.Image, shift: Array, size: Size) -> Image.Image:
+    """The sharper it stays, the more its texture is the picture's."""
+    padded = Image.fromarray(np.pad(np.asarray(preview), ((1, 1), (1, 1), (0, 0)), "edge"))
+    left, top = 1 + shift
+    box = left, top, left + preview.width, top + preview.height
+    return padded.resize(size, Image.Resampling.LANCZOS, box)
+
+
+def _cells(image: Image.Image, box: Box, cells: Size) -> Array:
+    return _levels(image.resize(cells, Image.Resampling.BILINEAR, box, reducing_gap=4))
+
+
+def _levels(image: Image.Image) -> Array:
+    return np.asarray(image, np.float64)
