@@ -14,7 +14,27 @@ if TYPE_CHECKING:
 model = Typer(rich_markup_mode=None)
 
 Name = Annotated[str, Argument(metavar="NAME", help="As `cbir model list` shows it.")]
-_SOURCE = "A folder with a built-in model's files, or a TOML file that describes your own."
+_SOURCE = "Your ONNX file, a TOML file that describes it, or a built-in model's folder."
+NewName = Annotated[str | None, Option("--name", metavar="NAME", help="Default: that of the file.")]
+Size = Annotated[
+    int | None,
+    Option("--size", metavar="N", help="The input's side. Default: the model's own, or 224."),
+]
+Scaling = Annotated[
+    str | None,
+    Option(
+        "--scaling",
+        metavar="imagenet|clip|-1..1|0..1|0..255",
+        help="How its pixels were scaled in training. Default: imagenet.",
+    ),
+]
+Output = Annotated[
+    str | None, Option("--output", metavar="NAME", help="The output to use. Default: the first.")
+]
+Pooling = Annotated[
+    str | None,
+    Option("--pooling", metavar="mean|max|gem|first", help="For tokens or planes. Default: mean."),
+]
 
 
 @model.callback(invoke_without_command=True)
@@ -45,7 +65,14 @@ def list_models(json: options.Json = False) -> None:
         return
     header = "Name", "State", "Download", "On disk", "License", "Description"
     rows = [
-        (one.name, one.state, one.size_text, one.disk_size_text, one.license, one.description)
+        (
+            one.name,
+            one.state,
+            one.size_text if one.source else "",
+            one.disk_size_text,
+            one.license,
+            one.description or one.recipe.summary,
+        )
         for one in models
     ]
     output.print_rows(header, rows, left=(0, 1, 4, 5))
@@ -62,12 +89,21 @@ def download(name: Name) -> None:
 
 
 @model.command()
-def add(source: Annotated[Path, Argument(metavar="DIR|FILE", help=_SOURCE)]) -> None:
+def add(
+    source: Annotated[Path, Argument(metavar="FILE|DIR", help=_SOURCE)],
+    name: NewName = None,
+    size: Size = None,
+    scaling: Scaling = None,
+    use: Output = None,
+    pooling: Pooling = None,
+) -> None:
     """Take a model from this machine, with no download."""
     from cbir_gui.collection import Collection
 
+    given = {"name": name, "size": size, "scaling": scaling, "output": use, "pooling": pooling}
+    settings = {key: value for key, value in given.items() if value is not None}
     with output.progress() as progress:
-        installed = Collection.add_model(source, progress)
+        installed = Collection.add_model(source, progress, **settings)
     _confirm(installed)
 
 
@@ -86,3 +122,7 @@ def _confirm(installed: "Model") -> None:
         output.print_line(f"The model is installed as {installed.file()}.")
     else:
         output.print_line(f"The model is now the descriptor {installed.name}.")
+        output.say(
+            f"{installed.recipe.summary}. If it was trained otherwise, add it again with options.",
+            f"To compare it: cbir evaluate FOLDER --preset default --preset {installed.name}",
+        )

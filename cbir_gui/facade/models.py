@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,9 @@ from cbir_gui.features.models.description import (
     description_text,
     own_descriptions,
     read_description,
+    usual_description,
 )
+from cbir_gui.features.models.embedding import completed
 from cbir_gui.features.models.weights import FILE
 from cbir_gui.features.picture import LONG_SIDE, Picture
 from cbir_gui.progress import OnProgress, unwatched
@@ -45,13 +48,20 @@ class Models:
         return model
 
     @staticmethod
-    def add_model(source: Location, progress: OnProgress = unwatched) -> Model:
-        """A model from this machine: a folder with a built-in model's published files, or a TOML
-        file that describes the user's own. That one takes the place of an earlier one of its name.
+    def add_model(source: Location, progress: OnProgress = unwatched, **settings: Any) -> Model:
+        """A model from this machine: an ONNX file, a TOML file that describes one, or a folder
+        with a built-in model's published files.
+
+        ``settings`` are those of a description, such as ``size=224``. The user's own model takes
+        the place of an earlier one of its name.
         """
         path = Path(source).expanduser()
         if path.suffix.lower() == ".toml":
-            return _add_own(read_description(path))
+            return _add_own(read_description(path, settings))
+        if path.suffix.lower() == ".onnx":
+            return _add_own(completed(usual_description(path, settings)))
+        if settings:
+            raise UsageError(f"{', '.join(settings)} can only be set for an ONNX or a TOML file.")
         for model in map(built_in_model, BUILT_IN_MODELS):
             if installing.holds(path, model):
                 model.install(path, progress)
@@ -63,7 +73,7 @@ class Models:
         problem = "is incomplete, or is not a built-in model" if found else f"holds no {FILE}"
         raise CbirError(
             f"{path} {problem}. Name a folder that holds {FILE} from {published}, "
-            "or a TOML file that describes a model of your own."
+            "or for a model of your own its ONNX file, or a TOML file that describes it."
         )
 
     @staticmethod

@@ -24,6 +24,7 @@ BUILT_IN = (*_FIRST, *sorted({f.stem for f in RESOURCES.glob("presets/*.toml")} 
 CLASSIFIERS = ("svm", "knn", "forest", "logistic")
 NORMALIZATIONS = ("deviation", "minmax")
 FORMAT = 1
+_A_MODEL = "It is a model. Add it with `cbir model add`, and give its name as the preset."
 MAX_FILE_BYTES = 1 << 20
 
 _SETTINGS = {
@@ -251,6 +252,8 @@ def _check_name(name: str) -> None:
 
 def _read(file: Path) -> Preset:
     try:
+        if file.suffix.lower() == ".onnx":
+            raise UsageError(_A_MODEL)
         if file.stat().st_size > MAX_FILE_BYTES:
             raise UsageError("It is larger than 1 MB, so it is no preset.")
         return parse_preset(file.read_text(encoding="utf-8-sig"), file.stem)
@@ -271,6 +274,8 @@ def parse_preset(text: str, name: str) -> Preset:
         raise UsageError(f"It is not valid TOML. {error}{line}.") from error
     if (version := document.pop("format", FORMAT)) != FORMAT:
         raise UsageError(f"It has format = {version!r}, and this version reads format = {FORMAT}.")
+    if "file" in document:
+        raise UsageError(_A_MODEL)
     tables = document.pop("descriptors", None)
     for key, value in document.items():
         if key not in _SETTINGS:

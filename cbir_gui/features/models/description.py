@@ -1,8 +1,9 @@
 """The TOML file that describes a model, built in or the user's own."""
 
 import math
+import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any
 from cbir_gui.errors import UsageError
 from cbir_gui.features.kernels.vector_distances import DISTANCES
 from cbir_gui.features.models.declaration import (
+    POOLINGS,
+    SCALINGS,
     Model,
     Publication,
     PublishedFile,
@@ -33,7 +36,7 @@ def _one_of(*choices: str) -> _Rule:
 
 def _each(value: Any, count: int) -> tuple[Any, ...]:
     """One value stands for all."""
-    return tuple(value) if isinstance(value, list) else (value,) * count
+    return tuple(value) if isinstance(value, list | tuple) else (value,) * count
 
 
 def _numbers(count: int, fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
@@ -62,12 +65,13 @@ _RULES: dict[str, _Rule] = {
         lambda value: type(value) in (int, float) and 0.1 <= value <= 1,
     ),
     "interpolation": _one_of("bicubic", "bilinear", "lanczos", "nearest"),
+    "scaling": _one_of(*SCALINGS),
     "mean": (
         "a number from -1 to 1, or three (divide values for bytes by 255, and std too)",
         _numbers(3, lambda one: abs(one) <= 1),
     ),
     "std": ("a number above 0, or three", _numbers(3, lambda one: 0 < one < math.inf)),
-    "pooling": _one_of("mean", "max", "gem", "first"),
+    "pooling": _one_of(*POOLINGS),
     "distance": _one_of(*DISTANCES),
 }
 
@@ -86,21 +90,41 @@ def own_descriptions() -> dict[str, Path]:
     return {file.stem: file for file in sorted(models_home().glob("*.toml"))}
 
 
-def read_description(file: Path) -> Model:
+def read_description(file: Path, changes: Mapping[str, Any] | None = None) -> Model:
     """The user's own model. Its ONNX file is found from the folder of the description."""
     try:
-        settings = _settings(file)
-        for key, value in settings.items():
-            if key not in _RULES:
-                raise UsageError(f"There is no setting {key!r}. There are: {', '.join(_RULES)}.")
-            if not _RULES[key][1](value):
-                raise UsageError(f"{key} must be {_RULES[key][0]}, not {value!r}.")
+        settings = _checked(_settings(file))
         if not Path(settings.get("file", "")).name:
             raise UsageError('It needs a line such as file = "model.onnx".')
     except UsageError as error:
         raise UsageError(f"Model description {file}: {error}") from error
-    path = file.absolute().parent / settings["file"]
-    return _model(settings.get("name", file.stem), settings, path)
+    return _own_model(file, settings | _checked(changes or {}))
+
+
+def usual_description(network: Path, changes: Mapping[str, Any]) -> Model:
+    """For an ONNX file by itself. Most image models were trained on ImageNet's scaling."""
+    usual = {} if changes.keys() & {"mean", "std"} else {"scaling": "imagenet"}
+    return _own_model(network, _checked({"file": network.name, **usual, **changes}))
+
+
+def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """With a ``scaling`` as the ``mean`` and the ``std`` that it stands for."""
+    for key, value in settings.items():
+        if key not in _RULES:
+            raise UsageError(f"There is no setting {key!r}. There are: {', '.join(_RULES)}.")
+        if not _RULES[key][1](value):
+            raise UsageError(f"{key} must be {_RULES[key][0]}, not {value!r}.")
+    if "scaling" not in settings:
+        return dict(settings)
+    if settings.keys() & {"mean", "std"}:
+        raise UsageError("scaling stands for a mean and a std. Give either it or them.")
+    mean, std = SCALINGS[settings["scaling"]]
+    return {**settings, "mean": mean, "std": std}
+
+
+def _own_model(source: Path, settings: dict[str, Any]) -> Model:
+    name = settings.get("name", re.sub(r"[^\w.-]+", "-", source.stem).strip("-"))
+    return _model(name, settings, source.absolute().parent / settings["file"])
 
 
 def description_text(model: Model) -> str:

@@ -1,5 +1,7 @@
 """A picture through any image model, by its recipe: resize, normalize, run and pool."""
 
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image
 
@@ -11,6 +13,7 @@ from cbir_gui.features.picture import Picture
 
 #: The power of generalized-mean pooling (Radenović et al. 2018).
 GEM_POWER = 3
+USUAL_SIZE = (224, 224)
 
 _TYPES = {
     "tensor(float)": np.float32,
@@ -34,9 +37,17 @@ def embed(model: Model, picture: Picture, size: tuple[int, int] | None = None) -
     [values] = network.run(_tensor(network, recipe, pixels, planar), [output])
     if not isinstance(values, np.ndarray) or values.dtype.kind not in "biuf" or not values.size:
         raise CbirError(f"The output {output!r} of {network.file} is not an array of numbers.")
-    if len(network.inputs[0].shape) == 4 and values.ndim > 1 and len(values) == 1:
+    if values.ndim > 1 and len(values) == _batch(network):
         values = values[0]
     return _pool(values.astype(np.float32), recipe.pooling, planar)
+
+
+def completed(model: Model) -> Model:
+    """With its size and output named: those of its file, or the usual size if that takes any."""
+    network, recipe = network_of(model), model.recipe
+    size = recipe.size or _fixed_size(network, _is_planar(network)) or USUAL_SIZE
+    output = recipe.output or network.outputs[0]
+    return replace(model, recipe=replace(recipe, size=size, output=output))
 
 
 def resized(rgb: Bytes, recipe: Recipe, size: tuple[int, int]) -> Bytes:
@@ -65,16 +76,27 @@ def _is_planar(network: Network) -> bool:
     )
 
 
-def _size(network: Network, recipe: Recipe, planar: bool) -> tuple[int, int]:
+def _fixed_size(network: Network, planar: bool) -> tuple[int, int] | None:
     shape = network.inputs[0].shape
     height, width = shape[-2:] if planar else shape[-3:-1]
-    if not (isinstance(height, int) and isinstance(width, int)):
-        if recipe.size is None:
-            raise CbirError(f"{network.file} takes any size, so it needs one, such as size = 224.")
-        return recipe.size
-    if recipe.size not in (None, (height, width)):
-        raise CbirError(f"{network.file} takes only size = [{height}, {width}].")
-    return height, width
+    return (height, width) if isinstance(height, int) and isinstance(width, int) else None
+
+
+def _size(network: Network, recipe: Recipe, planar: bool) -> tuple[int, int]:
+    if not (size := _fixed_size(network, planar) or recipe.size):
+        raise CbirError(f"{network.file} takes any size, so it needs one, such as size = 224.")
+    if recipe.size not in (None, size):
+        raise CbirError(f"{network.file} takes only size = {list(size)}.")
+    return size
+
+
+def _batch(network: Network) -> int:
+    """How many pictures it takes at once, or 0 if it has no axis for them.
+
+    Exporters fix that at the number in their example, unless they are told not to.
+    """
+    shape = network.inputs[0].shape
+    return 0 if len(shape) < 4 else shape[0] if isinstance(shape[0], int) else 1
 
 
 def _tensor(network: Network, recipe: Recipe, pixels: Bytes, planar: bool) -> Array:
@@ -82,9 +104,8 @@ def _tensor(network: Network, recipe: Recipe, pixels: Bytes, planar: bool) -> Ar
     dtype = _TYPES[network.inputs[0].type]
     values = pixels if dtype is np.uint8 else (pixels / 255 - recipe.mean) / recipe.std
     values = values.transpose(2, 0, 1) if planar else values
-    return np.ascontiguousarray(
-        values[None] if len(network.inputs[0].shape) == 4 else values, dtype
-    )
+    batch = _batch(network)
+    return np.ascontiguousarray([values] * batch if batch else values, dtype)
 
 
 def _pool(values: Floats, pooling: str, planar: bool) -> Floats:

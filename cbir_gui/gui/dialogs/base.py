@@ -1,12 +1,13 @@
 """The frame that all dialogs share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
+    QFormLayout,
     QHeaderView,
     QLayout,
     QPushButton,
@@ -78,6 +79,16 @@ class Dialog(QDialog):
 
         made.clicked.connect(click)
         return made
+
+
+def form(parent: QWidget, title: str, text: str, fields: Mapping[str, QWidget]) -> Dialog:
+    rows = QFormLayout()
+    for name, field in fields.items():
+        field.setAccessibleName(name)
+        rows.addRow(name, field)
+    dialog = Dialog(parent.window(), title, text)
+    dialog.fill(rows)
+    return dialog
 
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, run: Call) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QScrollArea, QWidget
@@ -12,6 +13,7 @@ from cbir_gui.gui import files
 from cbir_gui.gui.controllers.models import ModelInstaller
 from cbir_gui.gui.controllers.presets import PresetEditor
 from cbir_gui.gui.dialogs.base import Dialog, confirm
+from cbir_gui.gui.dialogs.own_model import ask_settings
 from cbir_gui.gui.widgets.controls import STRETCH, column, framed, row
 from cbir_gui.gui.widgets.text import PlainLabel, dotted, printable
 from cbir_gui.progress import OnProgress, Progress
@@ -37,7 +39,7 @@ class ModelCard(QFrame):
             each.setAutoDefault(False)
         words = column(
             PlainLabel(model.title, "heading", wrap=True),
-            PlainLabel(model.description or "Your own model.", "muted", wrap=True),
+            PlainLabel(model.description or f"{model.recipe.summary}.", "muted", wrap=True),
             PlainLabel(dotted(license, source or str(model.file())), "caption", wrap=True),
             self.state,
             self.bar,
@@ -126,11 +128,16 @@ class ModelsDialog(Dialog):
         self._add(files.ask_folder(self, "Choose the Folder of a Downloaded Model"))
 
     def _add_own(self) -> None:
-        self._add(files.ask_file(self, "Choose the Description of a Model", "Models (*.toml)"))
+        kinds = "ONNX models and their descriptions (*.onnx *.toml)"
+        file = files.ask_file(self, "Choose an Image Model", kinds)
+        if file and file.suffix.lower() == ".onnx":
+            ask_settings(self, file, partial(self._add, file))
+        else:
+            self._add(file)
 
-    def _add(self, source: Path | None) -> None:
+    def _add(self, source: Path | None, **settings: Any) -> None:
         if source:
-            self._start(None, partial(Collection.add_model, source))
+            self._start(None, partial(Collection.add_model, source, **settings))
 
     def _ask_to_remove(self, model: Model) -> None:
         def remove() -> None:

@@ -1,6 +1,6 @@
 """The controls that say what to evaluate, and by which protocol."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QFormLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from cbir_gui.collection import Collection
 from cbir_gui.gui import files
-from cbir_gui.gui.dialogs.base import Dialog
+from cbir_gui.gui.dialogs.base import form
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.style.theme import scaled_font
 from cbir_gui.gui.widgets.controls import action, column
@@ -217,7 +216,7 @@ class ProtocolChooser(SummaryBox):
             self._sum_up()
 
         text = "After how many hits to take precision, recall and nDCG. Empty gives the usual ones."
-        dialog = _form(self, "Cutoffs", text, {"Hits": typed})
+        dialog = form(self, "Cutoffs", text, {"Hits": typed})
         dialog.add_button("Use", use, primary=True)
         dialog.open()
 
@@ -237,7 +236,7 @@ class ProtocolChooser(SummaryBox):
         size = QSpinBox(minimum=1, maximum=10**7, value=500)
         seed = QSpinBox(maximum=10**9, value=self.protocol.seed)
         text = "Score only some of the queries. The same seed draws the same ones."
-        dialog = _form(self, "Sample the Queries", text, {"Queries": size, "Seed": seed})
+        dialog = form(self, "Sample the Queries", text, {"Queries": size, "Seed": seed})
         dialog.add_button(
             "Sample", lambda: self._set_sample(size.value(), seed.value()), primary=True
         )
@@ -283,7 +282,7 @@ def ask_sweep(parent: QWidget, names: Sequence[str], run: Callable[[list[str]], 
         "Move the weight from one descriptor to another in tenths, and score each step. "
         "Normalization and re-ranking are those of the baseline, the first run."
     )
-    dialog = _form(parent, "Sweep a Weight", text, boxes)
+    dialog = form(parent, "Sweep a Weight", text, boxes)
     dialog.add_button("Sweep", start, primary=True)
     dialog.open()
 
@@ -321,16 +320,6 @@ def ask_variation(parent: QWidget, preset: Preset, run: Callable[[str], object])
         "Pictures are described again only where a value needs it."
     )
     fields = {"Descriptor": descriptor, "Parameter": parameter, "Values": values}
-    dialog = _form(parent, "Vary a Parameter", text, fields)
+    dialog = form(parent, "Vary a Parameter", text, fields)
     dialog.add_button("Vary", start, primary=True)
     dialog.open()
-
-
-def _form(parent: QWidget, title: str, text: str, fields: Mapping[str, QWidget]) -> Dialog:
-    form = QFormLayout()
-    for name, field in fields.items():
-        field.setAccessibleName(name)
-        form.addRow(name, field)
-    dialog = Dialog(parent.window(), title, text)
-    dialog.fill(form)
-    return dialog

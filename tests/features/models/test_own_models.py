@@ -25,7 +25,7 @@ def vector(folder, settings, shape=(1, 3, 64, 64), dtype=np.float32, rgb=RGB):
     return embed(read_description(write_own_model(folder, settings, shape, dtype)), Picture(rgb))
 
 
-@pytest.mark.parametrize("shape", [(1, 3, 64, 64), (None, 64, 64, 3), (3, 64, 64), (None,) * 4])
+@pytest.mark.parametrize("shape", [(4, 3, 64, 64), (None, 64, 64, 3), (3, 64, 64), (None,) * 4])
 @pytest.mark.parametrize(
     ("pooling", "expected"),
     [
@@ -137,7 +137,8 @@ def test_a_missing_file_is_named_and_costs_no_rows(tmp_path):
         ("", {"shape": (1, 3, None, None)}, "such as size = 224"),
         ("", {"shape": (1, 1, 8, 8)}, r"RGB picture, but .* \[1, 1, 8, 8\]"),
         ("", {"shape": (1, 64), "dtype": np.int64}, "must take an RGB picture"),
-        ("", {"shape": (4, 3, 8, 8)}, "fails on an input .* Expected: 4"),
+        ('scaling = "clip"\nstd = 2', {}, "either it or them"),
+        ("size = 9", {"shape": (1, 3, None, None), "gain": np.ones(8)}, "fails on an input"),
         ("", {"gain": np.nan}, "not numbers"),
     ],
 )
@@ -196,3 +197,33 @@ def test_the_example_description(tmp_path):
     (tmp_path / "net.onnx").rename(tmp_path / "resnet50.onnx")
     Collection.add_model(shutil.copy(Path(__file__).parents[3] / EXAMPLE, tmp_path))
     assert registry.make("resnet50").row(Picture(RGB)).shape == (3,)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, (ROWS.mean(0) - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]),
+        ({"scaling": "-1..1", "pooling": "max"}, 2 * ROWS.max(0) - 1),
+        ({"scaling": "0..255"}, 255 * ROWS.mean(0)),
+        ({"mean": (0, 0, 1)}, ROWS.mean(0) - [0, 0, 1]),
+    ],
+)
+def test_an_onnx_file_needs_no_description(tmp_path, settings, expected):
+    write_own_model(tmp_path, shape=(1, 3, 64, 64))
+    file = (tmp_path / "net.onnx").rename(tmp_path / "My Net (2).onnx")
+    Collection.add_model(file, **settings)
+    assert_allclose(registry.make("My-Net-2").describe(Picture(RGB)), expected, 1e-4)
+
+
+def test_what_is_assumed_of_an_onnx_file_is_said(tmp_path):
+    write_own_model(tmp_path, shape=(None,) * 4)
+    added = Collection.add_model(tmp_path / "net.onnx")
+    assert added == Collection.list_models()[-1]
+    assert added.recipe.summary == "Size 224 × 224, scaling imagenet, output planes, pooling mean"
+
+
+@pytest.mark.parametrize("name", ["net.onnx", "mine.toml"])
+def test_a_model_given_as_a_preset_is_sent_to_be_added(tmp_path, name):
+    write_own_model(tmp_path)
+    with pytest.raises(CbirError, match="cbir model add"):
+        Collection.preset(tmp_path / name)

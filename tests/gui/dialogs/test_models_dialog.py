@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from PySide6.QtWidgets import QComboBox
 
 from cbir_gui.collection import Collection
 from cbir_gui.errors import CbirError
@@ -88,3 +89,13 @@ def test_an_own_model_is_added_and_the_wrong_folder_is_refused(app, tmp_path, an
     app.push("Add your own…")
     assert app.dialog().cards["mine"].state.text().startswith("Installed")
     assert app.dialog().remark.isHidden()
+
+
+def test_an_onnx_file_is_added_through_a_form(app, tmp_path, answer):
+    app.menu("File", "Neural Models")
+    answer(write_own_model(tmp_path / "own").with_name("net.onnx"))
+    app.push("Add your own…")
+    app.dialog().findChild(QComboBox).setCurrentText("0..1")
+    app.push("Add", app.dialog())
+    summary = "Size 8 × 8, scaling 0..1, output planes, pooling mean"
+    assert app.dialog().cards["net"].model.recipe.summary == summary
