@@ -108,6 +108,6 @@ def open_collection(folder: Path, also: Also, jobs: int | None, no_update: bool)
 
 
 def _say_how_it_went(summary: "Update") -> None:
-    output.say(*summary.notes)
+    output.say(*(note for note in summary.notes if note not in summary.repeated))
     if count := len(summary.problems):
         output.say(f"{count:,} could not be read; `cbir index` lists the files and the reasons.")

@@ -53,7 +53,7 @@ def update_all(
     if not stores.folders.several:
         return update(stores[0], listing, progress)
     listings = listing.parts if isinstance(listing, CombinedListing) else ()
-    updates, notes, errors = [], list[str](), []
+    updates, notes, repeated, errors = [], list[str](), list[str](), []
     for number, (store, title) in enumerate(zip(stores, stores.folders.titles, strict=True)):
         try:
             one = update(store, listings[number] if listings else None, _in(title, progress))
@@ -62,6 +62,7 @@ def update_all(
         else:
             updates.append(one)
             notes += about(store, one.notes)
+            repeated += about(store, one.repeated)
     stores.look_for_offline()
     if errors:
         raise errors[0]
@@ -76,6 +77,7 @@ def update_all(
         unreachable=sum(one.unreachable for one in updates),
         left_out=dict(sum((Counter(one.left_out) for one in updates), Counter()).most_common()),
         in_the_cloud=sum(one.in_the_cloud for one in updates),
+        repeated=tuple(repeated),
     )
 
 

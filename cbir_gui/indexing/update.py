@@ -1,5 +1,6 @@
 """Bringing an index up to date with its folder."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -33,6 +34,7 @@ from cbir_gui.indexing.workers import StartWorkers, threads
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.store.columns import ColumnKey
 from cbir_gui.store.compaction import compact, is_wasteful, sweep_if_idle
+from cbir_gui.store.index_folders import clear_removed_indexes
 from cbir_gui.store.store import Store
 from cbir_gui.store.thumbnail_cache import forget_lost_contents, forget_names
 from cbir_gui.store.writer import WRITE_ERRORS, Writer, writing
@@ -59,6 +61,8 @@ class Update:
     left_out: Mapping[str, int] = field(default_factory=dict, hash=False)
     #: How many pictures were left out because they are only in the cloud.
     in_the_cloud: int = 0
+    #: Those of the notes on what is left out that the update before gave too.
+    repeated: tuple[str, ...] = field(default=(), compare=False)
 
 
 def update(
@@ -105,10 +109,9 @@ def update(
     reachable = index.catalog.reachable
     if unreachable := int((~reachable).sum()):
         tally.notes.append(unreachable_note(index.catalog))
-    if listing.left_out:
-        tally.notes.append(left_out_note(listing.left_out))
-    if listing.skipped:
-        tally.notes.append(skipped_note(listing.skipped))
+    passed_over = [left_out_note(listing.left_out)] if listing.left_out else []
+    passed_over += [skipped_note(listing.skipped)] if listing.skipped else []
+    tally.notes += passed_over
     if listing.placeholders:
         tally.notes.append(placeholder_note(len(listing.placeholders)))
     notes, store.notes = (*store.notes, *tally.notes), []
@@ -122,6 +125,7 @@ def update(
         unreachable=unreachable,
         left_out=dict(listing.left_out),
         in_the_cloud=len(listing.placeholders),
+        repeated=() if offline else _told_before(store, passed_over),
     )
 
 
@@ -160,6 +164,17 @@ def estimate_seconds(store: Store, descriptors: Sequence[Descriptor]) -> float:
     return float(np.mean(seconds)) * contents / min(thread_limit(), contents)
 
 
+def _told_before(store: Store, notes: list[str]) -> tuple[str, ...]:
+    """Those of some notes that were given the last time. All are remembered for the next."""
+    file, before = store.location / "notes.json", []
+    with suppress(OSError, ValueError, TypeError):
+        before = list(json.loads(file.read_bytes()))
+    if notes != before:
+        with suppress(OSError):
+            file.write_text(json.dumps(notes))
+    return tuple(note for note in notes if note in before)
+
+
 def _computable(descriptors: Sequence[Descriptor]) -> dict[ColumnKey, Descriptor]:
     return {ColumnKey.of(each): each for each in descriptors if each.computed}
 
@@ -183,6 +198,7 @@ def _update(
     if not (changes or untidy):
         return
 
+    clear_removed_indexes()
     with writing(store, progress) as writer:
         if writer.waited:
             listing = look_again()

@@ -46,13 +46,14 @@ def locate(folder: Path) -> Path:
 
 
 def index_locations() -> list[Path]:
-    """Those of the indexes that there are. What is left of removed ones is cleared away."""
-    locations = sorted(path for path in (data_home() / "indexes").glob("*") if path.is_dir())
-    removed = [*filter(_is_removed, locations)]
-    for location in removed:
+    return [location for location in _locations() if not _is_removed(location)]
+
+
+def clear_removed_indexes() -> None:
+    """Delete what had to stay of them while a reader had it mapped."""
+    for location in filter(_is_removed, _locations()):
         with suppress(BusyError, OSError), locked(location):
             _clear(location)
-    return [location for location in locations if location not in removed]
 
 
 def header_of(location: Path) -> Header:
@@ -76,6 +77,7 @@ def list_indexes() -> list[IndexInfo]:
 
 def remove_index(info: IndexInfo) -> None:
     """Delete an index and its thumbnails. Pictures, presets and imported vectors stay."""
+    clear_removed_indexes()
     try:
         with locked(info.location):
             if info.location.exists():
@@ -101,6 +103,10 @@ def move_index(former: Path, folder: Path) -> None:
         if not target.exists():
             source.rename(target)
             commit(target, replace(read_header(target), folder=str(folder)), {}, {})
+
+
+def _locations() -> list[Path]:
+    return sorted(path for path in (data_home() / "indexes").glob("*") if path.is_dir())
 
 
 def _is_removed(location: Path) -> bool:

@@ -384,3 +384,17 @@ def test_a_closed_pillow_image_says_so():
         pass
     with pytest.raises(UnreadableImageError, match="closed"):
         decode(image)
+
+
+@pytest.mark.parametrize("form", [{"subsampling": 0}, {"subsampling": 1}, {"subsampling": 2}, None])
+@pytest.mark.parametrize("spacing", ["restart_marker_rows", "restart_marker_blocks"])
+def test_half_a_jpeg_with_restarts_is_incomplete_whatever_follows_it(form, spacing):
+    picture = np.tile(PHOTO, (3, 1, 1))[:-3, :-5] if form else np.tile(GRAY, (3, 1))
+    data = saved(picture, "JPEG", **(form or {}), **{spacing: 1})
+    noise = np.random.default_rng(0).bytes(len(data))
+    whole = decode(data).rgb
+    assert np.array_equal(decode(data + noise).rgb, whole)
+    assert decode(data[:-40]).rgb.shape == whole.shape
+    for junk in noise, noise + b"\xff\xd9", b"some text " * 5000 + b"\xff\xd9", data:
+        with pytest.raises(UnreadableImageError, match="incomplete"):
+            decode(data[: len(data) // 2] + junk, 60)

@@ -86,6 +86,15 @@ def test_other_kinds_of_picture_and_video_are_counted(tmp_path):
     assert done.notes == ("Left out 4 files of kinds that are not read: 2 .mp4, 1 .mov, 1 .svg.",)
 
 
+def test_a_note_counts_as_repeated_until_it_changes(tmp_path):
+    touch(fill(tmp_path, 2), ["a.mp4"])
+    first, second = update(Store(tmp_path), BOTH), update(Store(tmp_path), BOTH)
+    assert (first.repeated, second.repeated) == ((), first.notes) != ((), ())
+    assert second.notes == first.notes
+    touch(tmp_path, ["b.mp4"])
+    assert update(Store(tmp_path), BOTH).repeated == ()
+
+
 def test_the_note_stays_short():
     note = left_out_note({f".x{number}": 1000 for number in range(20)})
     assert note.endswith("1,000 .x5, 14,000 others.")

@@ -48,6 +48,14 @@ def test_a_true_preview_stands_in_only_when_asked_and_large_enough(honest):
     assert [is_used(honest, side) for side in (50, 144, 145, 400)] == [True, True, False, False]
 
 
+def test_a_slight_tint_is_taken_out():
+    tinted = np.clip(np.asarray(PREVIEW) + np.array([2, -2, 3]), 0, 255).astype(np.uint8)
+    data = phone_heic(PICTURE, Image.fromarray(tinted), TILE)
+    off = decode(data, 120, preview=True).rgb - decode(data, 120).rgb.astype(float)
+    assert np.abs(off).mean() > 0
+    assert np.abs(off.mean(axis=(0, 1))).max() < 1
+
+
 @pytest.mark.parametrize("orientation", [1, 6])
 def test_a_preview_that_lies_half_a_pixel_aside_is_moved_back(orientation):
     smooth = PICTURE.filter(ImageFilter.GaussianBlur(1))

@@ -11,7 +11,7 @@ from cbir_gui.store.atomic_write import replacing
 from cbir_gui.store.catalog import FILE_NAME
 from cbir_gui.store.index_folders import list_indexes, remove_index
 from cbir_gui.store.store import Store
-from tests.store.probes import BOTH, Corner, indexed, is_right, stored_rows
+from tests.store.probes import BOTH, Corner, fill, indexed, is_right, stored_rows
 
 
 @pytest.fixture
@@ -39,6 +39,9 @@ def test_an_index_is_removed_under_a_reader_and_its_space_is_freed_later(folder,
     del snapshot
     mapped_files_stay()
     assert list_indexes() == []
+    assert location.exists()
+    (other := folder.with_name("other")).mkdir()
+    indexed(fill(other, 1))
     assert not location.exists()
 
 

@@ -29,6 +29,7 @@ _CELL = 3
 _LEVELS, _CONTRAST = 3, 0.06
 #: In pixels of the preview.
 _MOST_SHIFT = 0.75
+_LUMA = 0.299, 0.587, 0.114
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,11 @@ def _checked(data: bytes, long_side: int, memory: Reservation) -> Frame | None:
         if np.abs(_levels(to_srgb(sample, own)) - _levels(to_srgb(sample, profile))).max() > 1:
             return None
     image = grid.as_stored(image)
-    if (shift := _shift(image, grid)) is None:
+    samples = _samples(image, grid)
+    shift = _shift(samples)
+    if any(np.abs(one.errors - one.slopes @ shift).mean() > one.allowed for one in samples):
         return None
-    image = grid.upright(_moved(image, shift, fitted(grid.size, long_side)))
+    image = grid.upright(_mended(image, shift, _tint(samples), fitted(grid.size, long_side)))
     return Frame(image, main.size, replace(read_exif(main.info), orientation=1), profile)
 
 
@@ -85,22 +88,28 @@ def _fits(preview: Any, main: Any, long_side: int) -> bool:
     )
 
 
-def _shift(preview: Image.Image, grid: Grid) -> Array | None:
-    """How far the preview lies aside, or None if it does not show the picture.
-
-    Apple's lie half a pixel aside, which would part one in six from the fingerprints of its copies.
-    It is found by least squares (Lucas and Kanade 1981), and rounded to be alike on all processors.
-    """
+def _samples(preview: Image.Image, grid: Grid) -> list[_Sample]:
     across, down = preview.width / grid.size[0], preview.height / grid.size[1]
     places = [(x * across, y * down, u * across, v * down) for x, y, u, v in grid.boxes()]
-    samples = [_sample(preview, places[n], _tile(grid, n)) for n in _telling(preview, places, grid)]
+    return [_sample(preview, places[n], _tile(grid, n)) for n in _telling(preview, places, grid)]
+
+
+def _shift(samples: list[_Sample]) -> Array:
+    """By least squares (Lucas and Kanade 1981), rounded so as to be alike on all processors.
+
+    Apple's lie half a pixel aside, which would part one in six from the fingerprints of its copies.
+    """
     slopes = np.vstack([sample.slopes for sample in samples])
     errors = np.concatenate([sample.errors for sample in samples])
     # Where little shows which way it lies, it is left in its place.
     shift = np.linalg.solve(slopes.T @ slopes + 0.1 * len(errors) * np.eye(2), slopes.T @ errors)
-    shift = np.rint(8 * shift.clip(-_MOST_SHIFT, _MOST_SHIFT)) / 8
-    agree = (np.abs(one.errors - one.slopes @ shift).mean() <= one.allowed for one in samples)
-    return shift if all(agree) else None
+    return np.asarray(np.rint(8 * shift.clip(-_MOST_SHIFT, _MOST_SHIFT)) / 8)
+
+
+def _tint(samples: list[_Sample]) -> Array:
+    """What to add to each color. Apple's are off by a level or two, which gives grays a hue."""
+    lack = np.concatenate([sample.errors for sample in samples]).reshape(-1, 3).mean(axis=0)
+    return np.asarray(np.rint(lack - (lack * _LUMA).sum()))
 
 
 def _telling(preview: Image.Image, places: list[Box], grid: Grid) -> list[int]:
@@ -146,9 +155,10 @@ def _sample(preview: Image.Image, place: Box, tile: Image.Image) -> _Sample:
     return _Sample(real.ravel() - seen(0, 0), slopes, allowed)
 
 
-def _moved(preview: Image.Image, shift: Array, size: Size) -> Image.Image:
-    """The sharper it stays, the more its texture is the picture's."""
-    padded = Image.fromarray(np.pad(np.asarray(preview), ((1, 1), (1, 1), (0, 0)), "edge"))
+def _mended(preview: Image.Image, shift: Array, tint: Array, size: Size) -> Image.Image:
+    """Enlarged by Lanczos, since the sharper it stays, the more its texture is the picture's."""
+    tinted = preview.point((np.arange(256) + tint[:, None]).clip(0, 255).ravel().tolist())
+    padded = Image.fromarray(np.pad(np.asarray(tinted), ((1, 1), (1, 1), (0, 0)), "edge"))
     left, top = 1 + shift
     box = left, top, left + preview.width, top + preview.height
     return padded.resize(size, Image.Resampling.LANCZOS, box)

@@ -1,6 +1,7 @@
 """JPEG: decoded at the smallest sufficient scale, and read even if its very end is missing."""
 
 import io
+import math
 import re
 from typing import BinaryIO
 
@@ -11,7 +12,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from cbir_gui.arrays import Bytes
 from cbir_gui.images.budget import Reservation
 from cbir_gui.images.formats.exif import Exif, read_exif
-from cbir_gui.images.formats.frame import Frame, fitted, icc_profile
+from cbir_gui.images.formats.frame import Frame, Size, fitted, icc_profile
 from cbir_gui.images.unreadable import INCOMPLETE, UnreadableImageError
 
 MOST_MISSING = 0.1
@@ -19,6 +20,10 @@ _END = b"\xff\xd9"
 _SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]([\x01-\x04])")
 # Within a scan, 0xFF is only followed by a zero or by a restart's number.
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7]")
+# The decoder skips any other marker to get to the next restart.
+_END_OF_RESTARTS = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")
+_RESTART = re.compile(rb"\xff[\xd0-\xd7]")
+_INTERVAL = b"\xff\xdd\0\4"
 # What the decoder paints where it has no data. CMYK is stored inverted.
 _FILLERS = (128, (128, 128, 128), (127, 127, 127, 127))
 _GRID = (64, 64)
@@ -74,6 +79,8 @@ def _read(data: bytes, long_side: int | None, memory: Reservation) -> Frame:
     # Only a lossless JPEG has no quantization tables, and it cannot be decoded at a smaller scale.
     drafted = image.draft(None, target) if target != size and image.quantization else None
     is_progressive = "progressive" in image.info
+    if not is_progressive and _lacks_restarts(data, header_end, image, size):
+        raise UnreadableImageError(INCOMPLETE)
     coefficients = 2 * image.layers if is_progressive else 0
     memory.claim(size, coefficients + 4 * image.width / size[0] * image.height / size[1])
     # In one piece, the GIL is given up once, and not once for every 64 KB.
@@ -87,6 +94,32 @@ def _read(data: bytes, long_side: int | None, memory: Reservation) -> Frame:
         raise UnreadableImageError(INCOMPLETE)
     box = drafted[1] if drafted else None
     return Frame(image, size, read_exif(image.info), icc_profile(image), box)
+
+
+def _lacks_restarts(data: bytes, header_end: int, image: JpegImageFile, size: Size) -> bool:
+    """A decoder that seeks the next restart takes junk for pixels, and does not complain."""
+    interval = _restart_interval(data, header_end)
+    scan_bytes = 8 + 2 * image.layers
+    is_one_scan = data.startswith(b"\xff\xda", header_end - scan_bytes)
+    if not (interval and is_one_scan and image.quantization):
+        return False
+    across, down = (
+        math.ceil(side / 8 / (max(layer[at] for layer in image.layer) if image.layers > 1 else 1))
+        for at, side in enumerate(size, 1)
+    )
+    end = _END_OF_RESTARTS.search(data, header_end)
+    restarts = len(_RESTART.findall(data, header_end, end.start() if end else len(data)))
+    return (restarts + 1) * interval < (1 - MOST_MISSING) * across * down
+
+
+def _restart_interval(data: bytes, header_end: int) -> int:
+    """The segments are stepped through, since a thumbnail in one has an interval of its own."""
+    at, interval = 2, 0
+    while at < header_end and data[at] == 0xFF:
+        if data.startswith(_INTERVAL, at):
+            interval = int.from_bytes(data[at + 4 : at + 6])
+        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return interval if at == header_end else 0
 
 
 class _Jpeg(JpegImageFile):
