@@ -11,7 +11,7 @@ ROUNDS = 3
 
 
 def _searches(folder, preset, names, exhaustive):
-    """The seconds and the hits of each search, after one round that reads the rows in."""
+    """The seconds and the hits of each search but the first, which opens the index."""
     import time
 
     from cbir_gui import Collection
@@ -20,10 +20,7 @@ def _searches(folder, preset, names, exhaustive):
     collection, found = Collection(folder), []
     if exhaustive:
         fusion.FIRST_ROUND = len(collection)
-    for name in [] if exhaustive else names:
-        collection.search(name, preset=preset)
-    collection.close()  # Nothing that was worked out is kept.
-    for name in [names[-1], *names[:-1]]:
+    for name in names:
         started = time.perf_counter()
         hits = collection.search(name, preset=preset)
         found.append((time.perf_counter() - started, [hit.name for hit in hits]))
@@ -45,7 +42,8 @@ def _row(title, before, now, *more):
 
 def click(bench):
     """100,000 pictures: milliseconds of 60 searches for the top 20 in each of three rounds, median
-    / 95th percentile. Found is the share of an exhaustive search's top 20."""
+    / 95th percentile. A first round is not counted. Found is the share of an exhaustive search's top
+    20."""
     both, plain, crowds = sides(bench), variations(bench, 100_000), crowded(bench)
     yield "", *(side.title for side in both), "× as fast", "Found"
     for title, folder, names in (
@@ -56,8 +54,8 @@ def click(bench):
             side.cbir("index", folder, "--preset", side.preset)
         runs = [
             [side.call(_searches, folder, side.preset, names, False) for side in both]
-            for _ in range(ROUNDS)
-        ]
+            for _ in range(1 + ROUNDS)
+        ][1:]
         times = [[spent for run in each for spent, _ in run] for each in zip(*runs, strict=True)]
         exhaustive = both[1].call(_searches, folder, both[1].preset, names, True)
         pairs = zip(runs[0][1], exhaustive, strict=True)
