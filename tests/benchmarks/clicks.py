@@ -42,8 +42,8 @@ def _row(title, before, now, *more):
 
 def click(bench):
     """100,000 pictures: milliseconds of 60 searches for the top 20 in each of three rounds, median
-    / 95th percentile. A first round is not counted. Found is the share of an exhaustive search's top
-    20."""
+    / 95th percentile. A first round is not counted. Found is the share of an exhaustive search's
+    top 20."""
     both, plain, crowds = sides(bench), variations(bench, 100_000), crowded(bench)
     yield "", *(side.title for side in both), "× as fast", "Found"
     for title, folder, names in (

@@ -93,6 +93,10 @@ def growth(bench):
             elapsed, peak = command(*CBIR, "index", folder)
             [index] = list_indexes()
             times = [(seconds(_check, folder), seconds(_walk_and_stat, folder)) for _ in range(5)]
+        # The later sections need this index too.
+        if not (kept := bench.work / "home" / "indexes" / index.location.name).exists():
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            index.location.rename(kept)
         check, bare = np.min(times, axis=0)
         cost = f"{elapsed / size * 1000:.2f}", peak, f"{index.size / size:,.0f}"
         yield f"{size:,}", *cost, f"{check * 1000:,.0f} ms", f"{check / bare:.2f}"

@@ -53,7 +53,7 @@ def holidays(bench):
     """mAP on Holidays, every picture a query."""
     yield "", "With keypoints", "Without re-ranking", "Without keypoints"
     collection = Collection(bench.data / "holidays")
-    for preset in map(load_preset, ("default", "deep")):
+    for preset in map(load_preset, ("default", "deep", "words")):
         forms = [preset, preset.with_rerank(False), preset.without([KEYPOINTS])]
         runs = collection.evaluate(forms, labels=_scenes(bench)).runs
         yield preset.name, *(f"{run.map:.3f}" for run in runs)
@@ -85,20 +85,6 @@ def crops(bench):
     yield "", "As it is", "Mirrored"
     for preset, shares in zip(("quick", "default"), np.mean(found, 0).reshape(2, 2), strict=True):
         yield preset, *(f"{share:.3f}" for share in shares)
-
-
-def keypoint_cost(bench, sample=None):
-    """What keypoints add to P@10 / mAP where classes are kinds of thing, not single objects."""
-    sets = "wang", "corel5k", "flowers"
-    yield "", *sets
-    for preset in map(load_preset, ("default", "deep")):
-        cells = []
-        for name in sets:
-            forms = [preset, preset.without([KEYPOINTS])]
-            ours, plain = Collection(bench.data / name).evaluate(forms, protocol=sample).runs
-            gains = ours.precision[10] - plain.precision[10], ours.map - plain.map
-            cells.append("{:+.4f} / {:+.4f}".format(*gains))
-        yield preset.name, *cells
 
 
 def keypoint_indexing(bench, count=300):

@@ -49,10 +49,21 @@ def paper(bench):
 
 
 def presets(bench):
-    """P@10 / mAP of the presets, leave-one-out."""
+    """P@10 / mAP of the presets that need no model, leave-one-out."""
+    yield from _on_each_set(bench, map(load_preset, ("spectral", "quick", "default")))
+
+
+def neural_presets(bench):
+    """P@10 / mAP of the presets with a model, leave-one-out. A picture is the query."""
+    deep = load_preset("deep")
+    plain = replace(deep.by_look(), name="deep without keypoints")
+    yield from _on_each_set(bench, [plain, deep, load_preset("words")])
+
+
+def _on_each_set(bench, presets):
     yield "", *SETS
-    for name in ("spectral", "quick", "default", "deep"):
-        yield name, *(_pair(Collection(bench.data / s).evaluate(name).runs[0]) for s in SETS)
+    for one in presets:
+        yield one.name, *(_pair(Collection(bench.data / s).evaluate(one).runs[0]) for s in SETS)
 
 
 def ablation(bench):

@@ -1,4 +1,4 @@
-"""Search by words and the neural presets, with the real models. They are downloaded once."""
+"""Search by words, with the real model. It is downloaded once."""
 
 import csv
 import os
@@ -64,24 +64,6 @@ def nothing_close(bench):
             name,
             *(f"{sum(find(w).nothing_close for w in each)} of {len(each)}" for each in lists),
         )
-
-
-def neural_presets(bench):
-    """P@10 / mAP with a picture as the query, leave-one-out."""
-    yield "", "deep", "words"
-    for name in "wang", "corel5k", "flowers":
-        runs = Collection(bench.data / name).evaluate(["deep", "words"]).runs
-        yield name, *(f"{run.precision[10]:.3f} / {run.map:.3f}" for run in runs)
-    yield "holidays: mAP", *(f"{_holidays(bench, preset):.3f}" for preset in ("deep", "words"))
-
-
-def _holidays(bench, preset):
-    holidays, precisions = Collection(bench.data / "holidays"), []
-    for query in sorted(holidays.folder.glob("*00.jpg")):
-        hits = holidays.search(query, 1000, preset=preset)
-        ranks = np.array([hit.rank for hit in hits if hit.name[:4] == query.name[:4]])
-        precisions.append(np.mean(np.arange(1, len(ranks) + 1) / ranks))
-    return np.mean(precisions)
 
 
 def siglip(bench):

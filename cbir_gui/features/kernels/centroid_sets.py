@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from cbir_gui.arrays import Array, Floats, Indices
+from cbir_gui.arrays import Array, Floats, Indices, aligned
 from cbir_gui.features.kernels.distances import operands, prefetch
 from cbir_gui.features.kernels.jit import scan_kernel
 
@@ -58,7 +58,8 @@ def centroid_sets(
     words = left.view(np.uint64 if left.dtype == np.uint8 else np.float32)
     stride = _padded(size)
     tiles = -(-((right.shape[1] - PADDING) // stride) // LANES)
-    lanes = _on_a_cache_line((tiles, -(-size * left.itemsize // words.itemsize), LANES), words)
+    length = -(-size * left.itemsize // words.itemsize)
+    lanes = aligned(tiles * length * LANES, words.dtype).reshape(tiles, length, LANES)
     ours, theirs = np.empty((2, tiles * LANES), np.float32)
     out = np.empty(len(j), np.float32)
     _match(left, words, i, right, j, stride, 1.0 if one_way else 0.5, lanes, ours, theirs, out)
@@ -67,12 +68,6 @@ def centroid_sets(
 
 def _padded(size: int) -> int:
     return -(-size // PADDING) * PADDING
-
-
-def _on_a_cache_line(shape: tuple[int, int, int], like: Array) -> Array:
-    count = shape[0] * shape[1] * shape[2]
-    room = np.empty(count + _LINE, like.dtype)
-    return room[-room.ctypes.data % _LINE // like.itemsize :][:count].reshape(shape)
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
