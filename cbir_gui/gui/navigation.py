@@ -27,8 +27,7 @@ class Navigation(QObject):
             for at, (title, tab) in enumerate(space.titled_tabs.items())
         ]
         self.to_pictures = make("&Go to the Pictures", self._go_to_pictures, "Alt+1")
-        go = partial(self._go, space.sidebar.preset.weights.first, space.panes.show_sidebar)
-        self.to_weights = make("Go to the &Weights", go, "Alt+2")
+        self.to_weights = make("Go to the &Weights", self._go_to_weights, "Alt+2")
         go = partial(self._go, self._selected_box)
         self.to_search = make("Search by Words or &Name", go, QKeySequence.StandardKey.Find)
         self._connect()
@@ -38,6 +37,8 @@ class Navigation(QObject):
         space.zoom_in.triggered.connect(lambda: self._zoom(1))
         space.zoom_out.triggered.connect(lambda: self._zoom(-1))
         space.search_box.filtered.connect(self._go_to_pictures)
+        space.sidebar.query.view.words_clicked.connect(self.to_search.trigger)
+        space.header.tabs.tabBarClicked.connect(self._follow_click)
         space.browse.wanted.connect(partial(self._go_to_tab, space.browse))
         space.browse.grid.activated.connect(self._bring_picker_along)
         space.picker.grid.activated.connect(self._show_search)
@@ -125,14 +126,23 @@ class Navigation(QObject):
         else:
             space.results.tile_size.step(step)
 
-    def _go_to_tab(self, tab: QWidget) -> None:
+    def _follow_click(self, index: int) -> None:
+        """Or a keyboard that goes out of sight would land on whichever button is next."""
+        space = self.space
+        tab, focus = space.tabs.widget(index), space.window().focusWidget()
+        if tab and focus and tab is not space.tabs.currentWidget():
+            space.show_tab(tab)
+            if not focus.isVisible():
+                self._go_to_tab(tab, Qt.FocusReason.MouseFocusReason)
+
+    def _go_to_tab(self, tab: QWidget, reason: Qt.FocusReason = BY_KEY) -> None:
         space = self.space
         space.show_tab(tab)
         grids = (grid for grid in tab.findChildren(TileGrid) if grid.isVisible())
         # A page that stands in for a grid hands the keyboard on when the grid comes.
         waiting = space.browse.nothing if tab is space.browse else space.header.tabs
         target: QWidget = next(grids, waiting)
-        target.setFocus(BY_KEY)
+        target.setFocus(reason)
 
     def _go_to_pictures(self) -> None:
         space = self.space
@@ -141,9 +151,19 @@ class Navigation(QObject):
         else:
             self._go(lambda: space.picker.grid, space.panes.show_picker)
 
+    def _go_to_weights(self) -> None:
+        space = self.space
+        if space.tabs.currentWidget() is space.workbench["Duplicates"]:
+            space.show_tab(space.results)
+        self._go(space.sidebar.preset.weights.first, space.panes.show_sidebar)
+
     def _selected_box(self) -> QWidget:
-        self.space.search_box.selectAll()
-        return self.space.search_box
+        """It gets the query's words back, to be changed or typed over."""
+        box, query = self.space.search_box, self.session.query
+        if query and not box.text():
+            box.setText(query.first.words)
+        box.selectAll()
+        return box
 
     def _go(self, target: Callable[[], QWidget], show_panel: QAction | None = None) -> None:
         self.space.setCurrentWidget(self.space.views)

@@ -16,7 +16,7 @@ class Panes(QSplitter):
         self._header, self._picker, self._sidebar = header, picker, sidebar
         #: As it was last seen, so that the tabs stay put while the picker comes and goes.
         self._picker_width = max(272, picker.minimumWidth())
-        self._needs_picker = True
+        self._needs_picker = self._needs_sidebar = True
         self.show_picker = action(self, "Show the Pic&ker", None, "F3", checkable=True)
         self.show_sidebar = action(self, "Show the &Query and Weights", None, "F4", checkable=True)
         for pane in (picker, middle, sidebar):
@@ -28,8 +28,9 @@ class Panes(QSplitter):
             switch.setChecked(True)
             switch.toggled.connect(self._show)
 
-    def set_needs_picker(self, needed: bool) -> None:
-        self._needs_picker = needed
+    def set_needs(self, *, picker: bool, sidebar: bool) -> None:
+        """What the current tab has any use for."""
+        self._needs_picker, self._needs_sidebar = picker, sidebar
         self._show()
 
     def remember(self, settings: Settings) -> None:
@@ -49,4 +50,4 @@ class Panes(QSplitter):
 
     def _show(self) -> None:
         self._picker.setVisible(self.show_picker.isChecked() and self._needs_picker)
-        self._sidebar.setVisible(self.show_sidebar.isChecked())
+        self._sidebar.setVisible(self.show_sidebar.isChecked() and self._needs_sidebar)

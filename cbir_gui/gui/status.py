@@ -3,11 +3,11 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QStatusBar
 
 from cbir_gui.gui.controllers.indexer import Indexer
 from cbir_gui.gui.dialogs.problems import ProblemsDialog
-from cbir_gui.gui.widgets.controls import STRETCH, action, button, framed, row
+from cbir_gui.gui.widgets.controls import STRETCH, ProgressBar, action, button, framed, row
 from cbir_gui.gui.widgets.text import ElidedLabel, counted, dotted, offline_words
 from cbir_gui.gui.work.time_left import TimeLeft, duration
 from cbir_gui.progress import Progress
@@ -27,8 +27,7 @@ class StatusBar(QStatusBar):
         self.summary = ElidedLabel("", "muted")
         self.selected = ElidedLabel("", "muted")
         self.stage = ElidedLabel("", "muted")
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Progress")
+        self.bar = ProgressBar("Progress")
         self.bar.setFixedWidth(140)
         self._problems = button(self.problems, "flat")
         self._stop, self._resume = button(self.stop, "flat"), button(self.refresh, "flat")
@@ -101,8 +100,7 @@ class StatusBar(QStatusBar):
         left = "" if seconds is None else f"{duration(seconds)} left"
         following = (f"next: {title}" for title in self.session.bulk.titles[1:2])
         self.stage.setText(dotted(text, left, *following))
-        self.bar.setRange(0, 1000 if step.total else 0)
-        self.bar.setValue(1000 * step.done // step.total if step.total else 0)
+        self.bar.show_step(step)
 
     def _show_problems(self) -> None:
         ProblemsDialog(self, self.session.opened.folder, self.indexer.problems).open()

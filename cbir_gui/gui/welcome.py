@@ -87,7 +87,7 @@ class Welcome(QFrame):
         logo = IconLabel("cbir-gui", 72)
         title = PlainLabel("Find pictures by how they look", "display")
         text = PlainLabel(
-            "Open a folder or drop one here, then double-click a picture to find more like it."
+            "Open a folder or drop one here, then double-click a picture, or describe one in words."
         )
         promise = PlainLabel("Your pictures stay on this computer.", "caption")
         wang = PlainLabel(WANG, "caption")

@@ -156,4 +156,7 @@ class Workspace(QStackedWidget):
         bar.setCurrentIndex(self.tabs.currentIndex())
         bar.blockSignals(False)
         bar.updateGeometry()
-        self.panes.set_needs_picker(current not in self.wide_tabs)
+        self.panes.set_needs(
+            picker=current not in self.wide_tabs,
+            sidebar=current is not self.workbench["Duplicates"],
+        )

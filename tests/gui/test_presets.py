@@ -135,7 +135,9 @@ def test_tuning_shows_held_out_precision_and_saves_a_preset(labeled, folder):
 
 
 def test_tuning_without_classes_says_what_it_needs(app):
-    app.push("Tune")
+    tune = app.space.sidebar.preset.commands.tune
+    assert not any(each.isVisible() for each in tune.associatedObjects() if each.isWidgetType())
+    app.menu("Weights", "Tune")
     assert "classes" in app.messages()
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from cbir_gui.arrays import Indices
@@ -59,7 +59,7 @@ class MapGrid(TileGrid):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.activated.connect(lambda at: self.session.search_from(self.name_of(at), show=False))
         mapper.changed.connect(self._show_map)
-        self.session.results_changed.connect(self._show_map)
+        self.session.results_changed.connect(self._follow_results)
         self.session.classes_changed.connect(lambda: self.color_classes(self._colored))
 
     @property
@@ -187,6 +187,9 @@ class MapGrid(TileGrid):
             painter.setFont(self.font())
             paint_tag(painter, QRectF(0, 0, self.width() - 10, 0), LASSO_HINT, SHADE)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_map()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A wheel zooms. Two fingers on a touchpad pan, and zoom with Ctrl."""
         is_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase
@@ -277,6 +280,11 @@ class MapGrid(TileGrid):
     def _square_at(self, x: float, y: float) -> tuple[int, int]:
         camera, level = self.camera, self.camera.level
         return int((x - camera.left) // level.pitch), int((y - camera.top) // level.row_pitch)
+
+    def _follow_results(self) -> None:
+        """Out of sight it waits, or each search would also compose the whole collection."""
+        if self.isVisible():
+            self._show_map()
 
     def _show_map(self) -> None:
         drawn, answer, current = self.mapper.map, self.search.answer, self.current_name()

@@ -1,5 +1,7 @@
 """What is browsed and how it is arranged, which the Browse tab and the picker share."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -120,8 +122,7 @@ class BrowseState(QObject):
             assert gallery is not None
             kept = sieve.mask(gallery, classes)
             if looks:
-                titles = [look.name or f"Look {number + 1}" for number, look in enumerate(looks)]
-                return Shelf.by_look(gallery, kept, looks, titles)
+                return Shelf.by_look(gallery, kept, looks, look_titles(looks))
             return (Shelf.by_date if by == "date" else Shelf.by_folder)(gallery, kept)
 
         def done(shelf: Shelf) -> None:
@@ -134,3 +135,12 @@ class BrowseState(QObject):
             done(Shelf())
         else:
             session.browsing.start(FILTERING, work, done)
+
+
+def look_titles(looks: Sequence[Look]) -> list[str]:
+    """Looks with no name, or with the same one, are told apart by a number."""
+    namesakes, seen, titles = Counter(look.name for look in looks), Counter[str](), []
+    for name in (look.name for look in looks):
+        seen[name] += 1
+        titles.append(name if name and namesakes[name] == 1 else f"{name or 'Look'} {seen[name]}")
+    return titles

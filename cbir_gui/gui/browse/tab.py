@@ -13,7 +13,7 @@ from cbir_gui.gui.browse.mapper import Mapper
 from cbir_gui.gui.browse.state import ARRANGEMENTS, BrowseState
 from cbir_gui.gui.controllers.live_search import LiveSearch
 from cbir_gui.gui.widgets.controls import action, button, column, row
-from cbir_gui.gui.widgets.empty import EmptyState
+from cbir_gui.gui.widgets.empty import NO_PICTURES, NOT_INDEXED, EmptyState
 from cbir_gui.gui.widgets.text import OptionalLabel, counted
 from cbir_gui.gui.widgets.tile_size import TileSize
 from cbir_gui.gui.widgets.tiles import TileGrid
@@ -156,10 +156,10 @@ class BrowseTab(QWidget):
     def _why_empty(self) -> tuple[str, str] | None:
         session, state = self.session, self.state
         if session.gallery is not None and not session.gallery.names:
-            return "No pictures here", "Neither this folder nor its subfolders have a readable one."
+            return NO_PICTURES
         if self.on_map and not self.mapper.map:
             if session.indexing == "paused" and not self.mapper.busy:
-                return "Nothing is indexed yet", "Press F5 to go on indexing."
+                return NOT_INDEXED
             return "Drawing the map…", "Pictures that look alike by the sliders will lie together."
         if not self.on_map and not state.shelf.count and state.remark:
             return state.why_none

@@ -36,7 +36,10 @@ class ModelInstaller(QObject):
         if not model.publication:
             self.session.notify(f"The file {model.file()} is missing.", TOPIC, error=True)
             return
-        text = f"This needs the neural model {model.title}, a download of {model.size_text}."
+        text = (
+            f"This needs the neural model {model.title}, a download of {model.size_text}. It then "
+            "looks at each picture once, on this computer, and you can search meanwhile."
+        )
         download = "Try the download" if failure else "Download", partial(self.install, model, then)
         browse = "From a folder…", partial(self.folder_wanted.emit, model, then)
         self.session.notify(failure or text, TOPIC, download, browse, error=bool(failure))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from cbir_gui.collection import Collection
 from cbir_gui.gui import files
@@ -14,7 +14,7 @@ from cbir_gui.gui.controllers.models import ModelInstaller
 from cbir_gui.gui.controllers.presets import PresetEditor
 from cbir_gui.gui.dialogs.base import Dialog, confirm
 from cbir_gui.gui.dialogs.own_model import ask_settings
-from cbir_gui.gui.widgets.controls import STRETCH, column, framed, row
+from cbir_gui.gui.widgets.controls import STRETCH, ProgressBar, column, framed, row
 from cbir_gui.gui.widgets.text import PlainLabel, dotted, printable
 from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.values import Model
@@ -31,8 +31,7 @@ class ModelCard(QFrame):
         source = model.source and f"huggingface.co/{model.source}"
         license = model.license and f"License: {model.license}"
         self.state = PlainLabel("", wrap=True)
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName(printable(f"Progress of {model.title}"))
+        self.bar = ProgressBar(printable(f"Progress of {model.title}"))
         self.get, self.remove = QPushButton(), QPushButton("Remove…")
         self.remove.setAccessibleName(printable(f"Remove {model.title}"))
         for each in (self.get, self.remove):
@@ -66,8 +65,7 @@ class ModelCard(QFrame):
 
     def show_progress(self, step: Progress) -> None:
         self.state.setText(step.stage + (f"  {step.done / step.total:.0%}" if step.total else ""))
-        self.bar.setRange(0, 1000 if step.total else 0)
-        self.bar.setValue(1000 * step.done // step.total if step.total else 0)
+        self.bar.show_step(step)
 
 
 class ModelsDialog(Dialog):

@@ -1,18 +1,32 @@
 """The folder's name over the picker, the tabs over the views, the search box over the query."""
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QToolButton, QWidget
 
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.widgets.controls import STRETCH, button, column, framed, menu_button, row
 from cbir_gui.gui.widgets.text import ElidedLabel
 
 
+class _Title(ElidedLabel):
+    """A click on the folder's name opens the menu of the button beside it."""
+
+    def __init__(self, opener: QToolButton) -> None:
+        super().__init__("", "heading")
+        self._opener = opener
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._opener.menu().popup(self._opener.mapToGlobal(self._opener.rect().bottomLeft()))
+
+
 class HeaderBar(QWidget):
     def __init__(self, session: Session, folders: QMenu, box: QWidget, *tools: QAction) -> None:
         super().__init__()
-        self.title = ElidedLabel("", "heading")
-        name = menu_button(folders, "folder", "Folders"), self.title
+        opener = menu_button(folders, "folder", "Folders")
+        self.title = _Title(opener)
+        name = opener, self.title
         self._folder = framed(row(*name, spacing=2, margins=(6, 0, 4, 0), grow=self.title))
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Views")

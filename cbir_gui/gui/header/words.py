@@ -6,9 +6,7 @@ from cbir_gui.collection import Collection
 from cbir_gui.gui.controllers.presets import PresetEditor
 from cbir_gui.gui.picks import Pick, PickedQuery
 from cbir_gui.gui.settings import Settings
-from cbir_gui.values import ExampleKind, Model, Preset
-
-PRESET = "words"
+from cbir_gui.values import WORDS_PRESET, ExampleKind, Model, Preset
 
 
 class WordQueries:
@@ -16,7 +14,7 @@ class WordQueries:
 
     def __init__(self, presets: PresetEditor) -> None:
         self.presets, self.session = presets, presets.session
-        self._preset = Collection.preset(PRESET)
+        self._preset = Collection.preset(WORDS_PRESET)
         self.session.query_changed.connect(self._follow_query)
         self.session.collection_changed.connect(self._recall)
         self.session.leaving.connect(self._remember)

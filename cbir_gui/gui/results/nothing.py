@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction
 
 from cbir_gui.gui.controllers.live_search import LiveSearch
 from cbir_gui.gui.widgets.controls import action
-from cbir_gui.gui.widgets.empty import EmptyState
+from cbir_gui.gui.widgets.empty import NO_PICTURES, NOT_INDEXED, EmptyState
 from cbir_gui.values import Scope
 
 
@@ -34,7 +34,7 @@ class NoResults(EmptyState):
     def _reason(self, bare: bool, unlabeled: bool) -> tuple[str, str]:
         search, session = self.search, self.search.session
         if bare:
-            return "No pictures here", "Neither this folder nor its subfolders have a readable one."
+            return NO_PICTURES
         if session.query is None:
             return (
                 "Pick a picture",
@@ -53,7 +53,7 @@ class NoResults(EmptyState):
         if session.indexing == "running":
             return "Getting ready", "Results appear here as soon as the first pictures are indexed."
         if session.results is None:
-            return "Nothing is indexed yet", "Press F5 to go on indexing."
+            return NOT_INDEXED
         if session.scope != Scope():
-            return "No results", "No other picture is within the limit on subfolder and dates."
+            return "No results", "No other picture is within the limit."
         return "No results", "The collection has no other pictures."

@@ -20,6 +20,7 @@ MOST_HITS = 1000
 PATIENCE_MS = 400
 #: In a narrower pane, the headline's detail goes under it.
 ONE_LINE_DIGITS = 72
+OTHER_WORDS = "Other words may find more."
 
 
 class ResultsView(QStackedWidget):
@@ -58,7 +59,7 @@ class ResultsView(QStackedWidget):
         self.grid = ResultsGrid(self.session)
         self.nothing = NoResults(search, *ways_to_start)
         self.grid.addAction(self.unfold)
-        self.far = EmptyState("search", "Nothing is close", "", self.more)
+        self.far = EmptyState("search", "", "", self.more)
         #: The query whose hits the user wants to see, though none is close.
         self._shown_anyway: PickedQuery | None = None
         self._lay_out()
@@ -167,7 +168,10 @@ class ResultsView(QStackedWidget):
             headline, detail = precision.headline, precision.detail
         if results.nothing_close:
             headline, detail = "Nothing is close", "These are only the least far."
-            self.far.text.setText(f"{answer.remarks} Other words may find more.")
+            is_growing = results.coverage.pending and self.session.indexing == "running"
+            advice = "The search goes on as more are indexed." if is_growing else OTHER_WORDS
+            remarks = results.coverage.note if is_growing else answer.remarks
+            self.far.explain(headline + " so far" * bool(is_growing), f"{remarks} {advice}")
         self.headline.setText(headline)
         self.detail.setText(detail)
         self.prediction.show_prediction(results.prediction)

@@ -1,20 +1,16 @@
 """The pictures marked as more or less like the query. A click takes a mark back."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from cbir_gui.gui.picks import Pick
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.widgets.painting import RIGHT, SHADE, WRONG, paint_badge, paint_words
+from cbir_gui.gui.widgets.short_grid import ShortGrid
 from cbir_gui.gui.widgets.tile_layout import TileStyle
-from cbir_gui.gui.widgets.tiles import TileGrid
-
-MOST_ROWS = 2
 
 
-class Marks(TileGrid):
+class Marks(ShortGrid):
     def __init__(self, session: Session) -> None:
         super().__init__(session.thumbnails, TileStyle(52, gap=5, margin=14), "Marked pictures")
         self.session = session
@@ -43,11 +39,6 @@ class Marks(TileGrid):
         badge = ("plus", RIGHT) if index < self._liked else ("minus", WRONG)
         badge = ("close", SHADE) if index == self.hovered else badge
         paint_badge(painter, box.right() - 9, box.bottom() - 9, *badge, 7)
-
-    def arrange(self, counts: Sequence[int] | None = None, style: TileStyle | None = None) -> None:
-        super().arrange(counts, style)
-        self.setFixedHeight(min(self.tiles.height, MOST_ROWS * self.tiles.row_height + 4))
-        super().arrange()
 
     def _show(self) -> None:
         query = self.session.query

@@ -40,6 +40,7 @@ class PresetPanel(QWidget):
         self.rerank.setAccessibleName("Re-rank")
         self.rerank.setToolTip(commands.rerank.toolTip())
         self.offer = NeuralOffer(commands)
+        self._tune = button(commands.tune, "flat")
         self._lay_out()
 
         self.chooser.activated.connect(lambda at: presets.choose(self._listed[at]))
@@ -55,7 +56,9 @@ class PresetPanel(QWidget):
         self.rerank.clicked.connect(commands.rerank.trigger)
         self.session.preset_changed.connect(self._show)
         self.session.results_changed.connect(self._show_aside)
+        self.session.classes_changed.connect(self._offer_tuning)
         controllers.models.changed.connect(self.offer.show_size)
+        self._offer_tuning()
         self._show()
 
     def _lay_out(self) -> None:
@@ -70,7 +73,7 @@ class PresetPanel(QWidget):
         add = menu_button(commands.descriptors, "plus", "Add or remove descriptors")
         add.setText("Add")
         add.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        switches = row(self.rerank, STRETCH, add, button(commands.tune, "flat"), spacing=0)
+        switches = row(self.rerank, STRETCH, add, self._tune, spacing=0)
         choices = column(self.variant, self.classifier, spacing=5, margins=(0, 0, 5, 0))
         parts = heading, choices, self.weights, self.aside, switches
         top = column(*parts, spacing=5, margins=(14, 0, 9, 0))
@@ -82,12 +85,15 @@ class PresetPanel(QWidget):
         for before, after in pairwise([self.classifier, *self.weights.controls()]):
             self.setTabOrder(before, after)
 
+    def _offer_tuning(self) -> None:
+        self._tune.setVisible(self.session.classes.labels is not None)
+
     def _show_aside(self) -> None:
         results, query = self.session.results, self.session.query
         names = results.aside if results is not None else ()
         self.weights.show_aside(names)
         unable = "look for a region" if query and query.region else "read words"
-        self.aside.setText(f"Those that stand aside cannot {unable}.")
+        self.aside.setText(f"Sliders marked “aside” cannot {unable}.")
         self.aside.setVisible(bool(names))
 
     def _show(self) -> None:
@@ -139,7 +145,7 @@ class NeuralOffer(QFrame):
         self.turn_on.setProperty("role", "primary")
         self.turn_on.setToolTip(commands.go_neural.toolTip())
         self.turn_on.clicked.connect(commands.accept_neural)
-        words = column(PlainLabel("Neural search", "heading"), self.text, spacing=1)
+        words = column(PlainLabel("Closer matches", "heading"), self.text, spacing=1)
         self.setLayout(row(words, self.turn_on, margins=(12, 8, 10, 9), grow=words))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -147,4 +153,4 @@ class NeuralOffer(QFrame):
 
     def show_size(self) -> None:
         download = "" if self._model.installed else f"\nDownloads {self._model.size_text}."
-        self.text.setText(f"Best on photos.{download}")
+        self.text.setText(f"By a neural model.{download}")

@@ -21,6 +21,7 @@ TITLE = "Loading the query"
 LONG_SIDE = 768
 PREVIEW_SIDE = 96
 NO_QUERY = "Double-click a picture to search."
+WORDS = "Click your words to change them."
 
 
 class QueryPanel(QWidget):
@@ -48,7 +49,8 @@ class QueryPanel(QWidget):
         buttons = (button(each, "icon") for each in tools)
         heading = row(PlainLabel("Query", "heading"), STRETCH, self._undo, *buttons, spacing=1)
         heading.setContentsMargins(14, 5, 9, 0)
-        picture = column(self.view, row(self.name, self.label), spacing=6, margins=(14, 5, 14, 0))
+        caption = row(self.name, self.label, grow=self.name)
+        picture = column(self.view, caption, spacing=6, margins=(14, 5, 14, 0))
         # A long name gives way before the class does.
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.label.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
@@ -67,7 +69,7 @@ class QueryPanel(QWidget):
     def _show(self) -> None:
         query = self.session.query
         pick = query.first if query else None
-        self.name.setText(("Your words" if pick.words else pick.title) if pick else NO_QUERY)
+        self.name.setText((WORDS if pick.words else pick.title) if pick else NO_QUERY)
         self.label.setText(self.session.classes.of(pick.name) if pick else "")
         self.view.show_region(query.region if query else None)
         self.region.setChecked(bool(query and query.region))

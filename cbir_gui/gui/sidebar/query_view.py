@@ -37,6 +37,7 @@ LEAST_HEIGHT = 110
 
 class QueryView(QWidget):
     region_drawn = Signal(object)
+    words_clicked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,6 +70,8 @@ class QueryView(QWidget):
 
     def show_words(self, words: str) -> None:
         self.words = words
+        if words:
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.update()
 
     def show_picture(self, picture: Pyramid) -> None:
@@ -140,7 +143,11 @@ class QueryView(QWidget):
         painter.drawRect(box)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.picture and event.button() == Qt.MouseButton.LeftButton:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self.words:
+            self.words_clicked.emit()
+        elif self.picture:
             self._drag = event.position(), event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

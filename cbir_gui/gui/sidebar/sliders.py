@@ -103,7 +103,7 @@ class WeightSliders(QWidget):
 
         for group, position in Collection.group_shares(self._preset).items():
             names = [each.descriptor.name for each in self.groups[group].members]
-            parts = [(name, weights[name]) for name in names]
+            parts = [(name, weights[name]) for name in names if name not in aside]
             self.groups[group].head.show_weight(position, share(names), parts)
         for name, each in self.rows.items():
             each.show_weight(weights[name] / self._full, share([name]), [(name, 1.0)])

@@ -1,6 +1,6 @@
 """The tray as a strip of small pictures. It takes no room while it is empty."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -16,15 +16,14 @@ from cbir_gui.gui.tray.contact_sheet import write_contact_sheet
 from cbir_gui.gui.widgets.controls import action, button, column, menu_button, row
 from cbir_gui.gui.widgets.painting import SHADE, paint_badge, paint_thumbnail
 from cbir_gui.gui.widgets.popup_menu import Menu
+from cbir_gui.gui.widgets.short_grid import ShortGrid
 from cbir_gui.gui.widgets.text import PlainLabel, counted
 from cbir_gui.gui.widgets.tile_layout import TileStyle
-from cbir_gui.gui.widgets.tiles import TileGrid
 
 LISTS = "A path on each line (*.txt);;Spreadsheets (*.csv)"
-MOST_ROWS = 2
 
 
-class TrayGrid(TileGrid):
+class TrayGrid(ShortGrid):
     """A tile's name is its absolute path, as it may be of any collection."""
 
     def __init__(self, tray: Tray) -> None:
@@ -37,11 +36,6 @@ class TrayGrid(TileGrid):
 
     def all_names(self) -> Iterable[str]:
         return self.tray.paths
-
-    def arrange(self, counts: Sequence[int] | None = None, style: TileStyle | None = None) -> None:
-        super().arrange(counts, style)
-        self.setFixedHeight(min(self.tiles.height, MOST_ROWS * self.tiles.row_height + 4))
-        super().arrange()
 
     def use_control(self, index: int, point: QPointF) -> bool:
         box = self.box(index)

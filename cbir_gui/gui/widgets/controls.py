@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMenu,
+    QProgressBar,
     QToolButton,
     QWidget,
 )
@@ -21,6 +22,7 @@ from cbir_gui.gui.style.icons import LARGE, action_icon, icon
 from cbir_gui.gui.widgets.keys import native
 from cbir_gui.gui.widgets.popup_menu import Menu
 from cbir_gui.gui.widgets.text import caption, plain, tooltip
+from cbir_gui.progress import Progress
 
 #: In ``row`` and ``column``, the place that takes up the slack.
 STRETCH = None
@@ -39,6 +41,17 @@ class IconLabel(QLabel):
     def __init__(self, icon_name: str, side: int) -> None:
         super().__init__()
         self.setPixmap(icon(icon_name).pixmap(QSize(side, side), self.devicePixelRatioF()))
+
+
+class ProgressBar(QProgressBar):
+    def __init__(self, accessible_name: str) -> None:
+        super().__init__(textVisible=False)
+        self.setAccessibleName(accessible_name)
+
+    def show_step(self, step: Progress) -> None:
+        """In thousandths, since a download has more bytes than Qt can count."""
+        self.setRange(0, 1000 if step.total else 0)
+        self.setValue(1000 * step.done // step.total if step.total else 0)
 
 
 def action(

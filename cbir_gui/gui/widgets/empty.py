@@ -7,6 +7,10 @@ from PySide6.QtWidgets import QWidget
 from cbir_gui.gui.widgets.controls import STRETCH, IconLabel, button, column, row
 from cbir_gui.gui.widgets.text import PlainLabel
 
+#: Titles and sentences that several views have.
+NO_PICTURES = "No pictures here", "Neither this folder nor its subfolders have a readable one."
+NOT_INDEXED = "Nothing is indexed yet", "Press F5 to go on indexing."
+
 
 class EmptyState(QWidget):
     """An icon, a title, a sentence, and a button for each action; the first stands out."""

@@ -15,10 +15,7 @@ class PackedLayout(TileLayout):
         super().__init__(style, counts, width, aspect)
         # Tiles give up a little, which leaves room for a gutter after every second one.
         gutter, room = 2 * style.gap, self.columns * self._pitch
-        self._pitch -= gutter * max(0, self.columns // 2 - 1) / self.columns
-        self.tile_width = int(self._pitch) - style.gap
-        self.tile_height = round(self.tile_width / aspect)
-        self.row_height = self.tile_height + style.caption + style.gap
+        self._size_tiles((room - gutter * max(0, self.columns // 2 - 1)) / self.columns, aspect)
         self._tops, self._lefts = [], list[int]()
         top, bottom, left = TOP, TOP, 0.0
         for count in self.counts:

@@ -35,16 +35,19 @@ class TileLayout:
         self.style = style
         room = max(width - style.margin, 24) + style.gap
         self.columns = max(1, round(room / (style.width + style.gap)))
-        self._pitch = room / self.columns
-        self.tile_width = int(self._pitch) - style.gap
-        self.tile_height = round(self.tile_width / aspect)
-        self.row_height = self.tile_height + style.caption + style.gap
+        self._size_tiles(room / self.columns, aspect)
         self.counts = [min(count, self.columns) if style.one_row else count for count in counts]
         heights = (style.header - (-n // self.columns) * self.row_height for n in self.counts)
         self._tops = list(accumulate(heights, initial=TOP))
         self._starts = list(accumulate(self.counts, initial=0))
         self.count = self._starts[-1]
         self.height = self._tops[-1]
+
+    def _size_tiles(self, pitch: float, aspect: float) -> None:
+        self._pitch = pitch
+        self.tile_width = int(pitch) - self.style.gap
+        self.tile_height = round(self.tile_width / aspect)
+        self.row_height = self.tile_height + self.style.caption + self.style.gap
 
     def locate(self, index: int) -> tuple[int, int]:
         """A tile's section, and its place there."""

@@ -8,9 +8,10 @@ from PIL import Image
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
+from cbir_gui.gui.browse.state import look_titles
 from cbir_gui.gui.settings import Settings
 from cbir_gui.gui.widgets.tile_tools import tool_boxes
-from cbir_gui.values import Shelf
+from cbir_gui.values import Look, Shelf
 from tests.gui.driver import LEFT, PLAIN
 from tests.pictures import scene
 
@@ -121,3 +122,8 @@ def test_settings_of_the_first_release(start, folder, top, number):
     app.open(folder)
     assert app.space.side_by_side.isVisible()
     assert (app.controllers.search.number, app.space.browsed.shelved_by) == (number, "look")
+
+
+def test_no_two_looks_have_one_title():
+    looks = [Look((), name) for name in ("Roses", "Roses", "", "Buses", "Roses", "")]
+    assert look_titles(looks) == ["Roses 1", "Roses 2", "Look 1", "Buses", "Roses 3", "Look 2"]

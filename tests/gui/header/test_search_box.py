@@ -1,11 +1,14 @@
 """Words and file names in the one search box."""
 
+import shutil
+
 import pytest
 from PySide6.QtTest import QTest
 
 from cbir_gui import Collection, Text
+from cbir_gui.gui.browse.state import look_titles
 from cbir_gui.gui.header.search_box import FILE_NAME
-from tests.gui.driver import LEFT
+from tests.gui.driver import LEFT, wait_until
 from tests.tiny_models import install_words_model
 
 
@@ -133,5 +136,30 @@ def test_words_that_were_cut_off_are_said_to_be(worded):
 def test_looks_have_names(worded):
     worded.press("Ctrl+G")
     looks = worded.session.collection.looks()
-    assert worded.picker.shelf.titles == [look.name for look in looks]
+    assert worded.picker.shelf.titles == look_titles(looks)
     assert all(worded.picker.shelf.titles)
+
+
+def test_a_click_on_the_words_brings_them_back_to_be_changed(worded):
+    type_in(worded, "something blue", "Return")
+    QTest.mouseClick(worded.space.sidebar.query.view, LEFT)
+    box = worded.space.search_box
+    assert (box.hasFocus(), box.selectedText()) == (True, "something blue")
+
+
+def test_other_words_are_not_advised_while_the_rest_is_being_indexed(worded, folder, stalled):
+    type_in(worded, "giraffe", "Return")
+    far = worded.space.results.far
+    shutil.copytree(folder / "sea", folder / "lake")
+    stalled.stall()
+    worded.controllers.indexer.refresh()
+    wait_until(lambda: "3 of 18" in worded.window.status.stage.text())
+    worded.session.index_changed.emit()
+    worded.settle_search()
+    assert far.title.text() == "Nothing is close so far"
+    assert far.text.text().startswith("Searched 18 of 24")
+    assert "Other words" not in far.text.text()
+    stalled.set()
+    worded.settle()
+    assert far.title.text() == "Nothing is close"
+    assert "Other words" in far.text.text()
