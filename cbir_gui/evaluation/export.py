@@ -108,7 +108,7 @@ def _write_runs(report: Report, folder: Path, depth: int, progress: OnProgress) 
     _write_query_scores(report, folder / "queries.csv")
     trec.write_qrels(folder / "labels.qrels", trial, progress)
     # Whole rankings are not kept, as they grow with the square of the collection.
-    ranker = Ranker(trial.snapshot, thread_limit())
+    ranker = Ranker(trial.snapshot, thread_limit(), batch=True)
     for run, stem in zip(report.runs, run_stems([run.name for run in report.runs]), strict=True):
         entrant = Entrant(trial, run.preset, ranker)
         rankings = (

@@ -96,7 +96,8 @@ class Trial:
     @property
     def measures(self) -> Measures:
         truth, usual = self.truth, self.truth.cutoffs or CUTOFFS
-        return Measures(self.protocol.at or usual, truth.trapezoid, truth.ns_score, usual[0])
+        cutoffs = self.protocol.at or usual
+        return Measures(cutoffs, truth.trapezoid, truth.ns_score, usual[0], truth.graded)
 
     @cached_property
     def one_class_each(self) -> Labels | None:

@@ -34,6 +34,8 @@ class Measures:
     ns_score: bool = False
     #: The cutoff to lead with, if it is among them.
     usual: int = CUTOFFS[0]
+    #: Some answers are better than others, which only nDCG sees.
+    graded: bool = False
 
     @property
     def lead(self) -> int:
@@ -47,7 +49,8 @@ class Measures:
     @property
     def headline(self) -> tuple[str, ...]:
         """The two measures that runs are compared by."""
-        return NS_SCORE if self.ns_score else self.lead_name, "mAP"
+        first = f"nDCG@{self.lead}" if self.graded else self.lead_name
+        return NS_SCORE if self.ns_score else first, "mAP"
 
     @property
     def foremost(self) -> str:

@@ -17,6 +17,7 @@ from cbir_gui.retrieval.presets import Preset
 from cbir_gui.retrieval.query import Query
 from cbir_gui.retrieval.ranking import Ranker
 from cbir_gui.store.snapshot import Snapshot
+from cbir_gui.threads import thread_limit
 
 QUERIES = 1_000
 #: Each query teaches through this many of its nearest images.
@@ -63,7 +64,7 @@ def tune(
         raise CbirError(
             f"Tuning in {folds} folds needs at least two classes and {2 * folds} labeled images."
         )
-    ranker = Ranker(snapshot, batch=True)
+    ranker = Ranker(snapshot, thread_limit(), batch=True)
     start = preset.with_classifier(None)
     if not _fused(start).weighted:
         raise UsageError("Tuning needs a weight on a descriptor that compares whole pictures.")

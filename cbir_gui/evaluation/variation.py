@@ -142,7 +142,8 @@ def values_to_try(term: Term, parameter: str) -> str:
     elif type(value) in (int, float) and not limits.choices:
         middle = value or (8 if type(value) is int else 1)
         around = (type(value)(round(middle * factor, 4)) for factor in (0.25, 0.5, 1, 2))
-        values = list(filter(limits.allows, dict.fromkeys(around)))
+        special = [value] if limits.least_means and value == limits.least else []
+        values = list(filter(limits.allows, dict.fromkeys([*special, *around])))
     return ", ".join(map(shown, values))
 
 

@@ -237,7 +237,7 @@ class Measuring(Indexing):
 
         if source is None:
             found = self.labels(labels, names)
-            found.require("This", several=True)
+            found.require("Without ground truth such as qrels, this", several=True)
             return found
         asking = other._pictures(their_names or other.listing().names) if other else None
         return read_truth(source, self._pictures(names), asking)

@@ -211,3 +211,15 @@ def test_a_fault_in_the_truth_is_found_before_indexing(tmp_path):
 def test_cutoffs_are_whole_numbers(at):
     with pytest.raises(UsageError, match="A cutoff is a whole number"):
         Protocol().cut_at(at)
+
+
+@pytest.mark.parametrize(("best", "measure"), [(1, "P@10"), (2, "nDCG@10")])
+def test_runs_are_compared_by_a_measure_that_heeds_the_grades(tmp_path, best, measure):
+    collection = scattered(tmp_path / "set", [f"{n}.png" for n in range(9)])
+    qrels = {f"{n}.png": {"7.png": best, "8.png": 1} for n in range(4)}
+
+    report = collection.evaluate(["place"] * 2, truth=write_qrels(tmp_path / "q", qrels))
+
+    summary, *_, tests = collection.tables(report)
+    assert summary.to_records()[0][measure] == report.runs[0].figures[measure]
+    assert [record["Measure"] for record in tests.to_records()] == [measure, "mAP"]

@@ -106,6 +106,7 @@ def reproduce(
         single("Record", report.provenance.table),
     ]
     notes = [*[NOT_WANG] * (not is_wang(labels)), *report.notes, text.NOT_MADE, *unmade]
+    notes.append(text.ON_K)
     document = Document(
         title_of("2020", folder), text.CITATION, report.protocol, report.labels, notes, sections
     )

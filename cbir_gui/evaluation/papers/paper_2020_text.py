@@ -122,3 +122,8 @@ NOT_MADE = (
     "Figures 1 to 6 are diagrams and samples, not results. "
     "Table 5's other methods are quoted from their papers, and are not run."
 )
+
+ON_K = (
+    "K, the number of clusters of a picture's blocks, is chosen by MDL. "
+    "To see what it does, vary local-dctlbp.k in the preset spectral."
+)

@@ -17,12 +17,15 @@ def _at_cutoffs(letter: str, run: Run) -> list[str]:
 
 
 def summary_table(report: Report) -> Table:
-    rows = best_marked([(run.name, *run.precision.values(), run.map) for run in report.runs])
+    measures = report.trial.measures
+    names = [*_at_cutoffs("P", report.runs[0]), "mAP", *measures.headline[: measures.graded]]
+    rows = best_marked([(run.name, *(run.figures[name] for name in names)) for run in report.runs])
     note = (
         "P@k is the relevant share of the first k hits. "
         "mAP is the mean of average precision over the whole ranking."
     )
-    return Table("Precision", ("Run", *_at_cutoffs("P", report.runs[0]), "mAP"), rows, note)
+    note += " Only nDCG heeds the grades." * measures.graded
+    return Table("Precision", ("Run", *names), rows, note)
 
 
 def ranking_table(report: Report) -> Table:

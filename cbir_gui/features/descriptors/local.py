@@ -52,7 +52,7 @@ class ClusteredBlocks(Descriptor):
     k: int = parameter(
         0,
         "Clusters",
-        "With 0, MDL chooses the number for each picture.",
+        "K, the number of groups that a picture's blocks fall into. With 0, MDL chooses it.",
         least=0,
         most=LARGEST_K,
         least_means="MDL",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
 
 from cbir_gui.gui.session import Session
@@ -80,7 +80,9 @@ class FindingGrid(TileGrid):
 
     def paint_header(self, painter: QPainter, section: int, box: QRectF) -> None:
         finding = self.findings[section]
-        paint_heading(painter, box, scaled_font(), finding.title, finding.remark)
+        # A sentence can lose its end, and a path its middle.
+        elide = Qt.TextElideMode.ElideRight if finding.suggested else Qt.TextElideMode.ElideMiddle
+        paint_heading(painter, box, scaled_font(), finding.title, finding.remark, elide)
 
     def paint_tile(self, painter: QPainter, index: int, box: QRectF) -> None:
         super().paint_tile(painter, index, box)

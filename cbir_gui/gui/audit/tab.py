@@ -201,7 +201,7 @@ class AuditTab(QStackedWidget):
 def _findings(audit: "Audit", short: Callable[[str], str]) -> list[list[AuditRow]]:
     suspects = [
         AuditRow(
-            f"Labeled “{one.label}”, but looks like “{one.suggested}”",
+            f"Looks like “{one.suggested}”, not “{one.label}”",
             f"{min(one.score, 0.99):.0%} likely wrong",
             (one, *one.neighbors),
             one.suggested,

@@ -1,6 +1,6 @@
 """The controls that say what to evaluate, and by which protocol."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,12 +23,21 @@ from cbir_gui.gui.session import Session
 from cbir_gui.gui.style.theme import scaled_font
 from cbir_gui.gui.widgets.controls import action, column
 from cbir_gui.gui.widgets.popup_menu import Menu
-from cbir_gui.gui.widgets.text import printable, tooltip
-from cbir_gui.values import WORDS_PRESET, ExampleKind, Preset, Protocol
+from cbir_gui.gui.widgets.text import dotted, printable, tooltip
+from cbir_gui.values import WORDS_PRESET, Descriptor, ExampleKind, Preset, Protocol
 
 KEY = Qt.ItemDataRole.UserRole
 SLIDERS = ("sliders", "sliders")
 NAMINGS = {"holidays": "&Holidays File Names", "ukbench": "&UKBench File Names"}
+
+
+def titled(name: str, title: str) -> str:
+    """A name as commands and tables have it, and its title if that says more."""
+    return printable(dotted(name, title * (title.lower() != name.lower().replace("_", " "))))
+
+
+def _is_own(descriptor: Descriptor) -> bool:
+    return not descriptor.computed or bool(descriptor.model and not descriptor.model.source)
 
 
 class SummaryBox(QComboBox):
@@ -116,10 +125,13 @@ class RunChooser(SummaryBox):
         self._add(SLIDERS, "Current sliders", "The weights and switches beside the query")
         self._add_heading("Presets")
         for preset in Collection.list_presets():
-            self._add(("preset", preset.name), preset.name, preset.description)
+            text = titled(preset.name, preset.title)
+            self._add(("preset", preset.name), text, preset.description)
         self._add_heading("One descriptor alone")
-        for name, descriptor in self._session.opened.descriptors().items():
-            self._add(("descriptor", name), f"{name}  ·  {descriptor.title}", descriptor.term)
+        # What the user has brought is what they came to compare.
+        descriptors = self._session.opened.descriptors()
+        for name, descriptor in sorted(descriptors.items(), key=lambda it: not _is_own(it[1])):
+            self._add(("descriptor", name), titled(name, descriptor.title), descriptor.term)
         self.choices.setCurrentRow(0)
         width = max(self.width(), self.choices.sizeHintForColumn(0) + 24)
         self._popup.resize(width, 17 * self.choices.sizeHintForRow(0))
@@ -128,7 +140,7 @@ class RunChooser(SummaryBox):
         self.choices.setFocus()
 
     def _add(self, key: tuple[str, str], text: str, tip: str) -> None:
-        item = QListWidgetItem(printable(text))
+        item = QListWidgetItem(text)
         # The list does the ticking, so the box must not do it a second time.
         item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
         item.setData(KEY, key)
@@ -264,62 +276,3 @@ class ProtocolChooser(SummaryBox):
             choices.append(f"Sample of {self.protocol.sample:,}")
         at = [f"At {', '.join(map(str, self.protocol.at))}"] if self.protocol.at else []
         self.sum_up([*(choices or ["Leave-one-out"]), *at])
-
-
-def ask_sweep(parent: QWidget, names: Sequence[str], run: Callable[[list[str]], object]) -> None:
-    """Ask for two descriptors, and ``run`` with their names."""
-    boxes = {"From": QComboBox(), "To": QComboBox()}
-    for place, box in enumerate(boxes.values()):
-        box.addItems([printable(name) for name in names])
-        box.setCurrentIndex(place)
-
-    def start() -> None:
-        pair = [names[box.currentIndex()] for box in boxes.values()]
-        Collection.check_sweep(*pair)
-        run(pair)
-
-    text = (
-        "Move the weight from one descriptor to another in tenths, and score each step. "
-        "Normalization and re-ranking are those of the baseline, the first run."
-    )
-    dialog = form(parent, "Sweep a Weight", text, boxes)
-    dialog.add_button("Sweep", start, primary=True)
-    dialog.open()
-
-
-def ask_variation(parent: QWidget, preset: Preset, run: Callable[[str], object]) -> None:
-    """Ask for one of the preset's parameters or weights and its values, and ``run`` with them."""
-    descriptor, parameter, values = QComboBox(), QComboBox(), QLineEdit()
-
-    def settings() -> dict[str, object]:
-        term = preset.terms[descriptor.currentIndex()]
-        return (term.descriptor.parameters if term.weight and term.descriptor.computed else {}) | {
-            "weight": term.weight
-        }
-
-    def list_parameters() -> None:
-        parameter.clear()
-        parameter.addItems(list(settings()))
-
-    def suggest(name: str) -> None:
-        if name:
-            term = preset.terms[descriptor.currentIndex()]
-            values.setText(Collection.values_to_try(term, name))
-
-    def start() -> None:
-        name = preset.terms[descriptor.currentIndex()].descriptor.name
-        varied = f"{name}.{parameter.currentText()}={values.text()}"
-        Collection.check_variation(preset, varied)
-        run(varied)
-
-    descriptor.currentIndexChanged.connect(list_parameters)
-    parameter.currentTextChanged.connect(suggest)
-    descriptor.addItems([printable(name) for name in preset.weights])
-    text = (
-        f"Score {preset.name} once for each value, with all else unchanged. "
-        "Pictures are described again only where a value needs it."
-    )
-    fields = {"Descriptor": descriptor, "Parameter": parameter, "Values": values}
-    dialog = form(parent, "Vary a Parameter", text, fields)
-    dialog.add_button("Vary", start, primary=True)
-    dialog.open()

@@ -8,19 +8,23 @@ from PySide6.QtWidgets import QScrollArea, QTabBar, QWidget
 from cbir_gui.gui.evaluate.plot_view import PlotView
 from cbir_gui.gui.evaluate.table_view import TableView
 from cbir_gui.gui.session import Session
-from cbir_gui.gui.widgets.controls import STRETCH, action, button, column, drop_down, framed, row
+from cbir_gui.gui.widgets.controls import action, button, column, drop_down, framed, row
 from cbir_gui.gui.widgets.text import PlainLabel, caption, printable
 from cbir_gui.values import Document, Page, Plot, QueryRef, Table
 
 if TYPE_CHECKING:
     from cbir_gui.values import Report
 
+#: Plots take the height that is left over, as far as they can use it.
+PLOT_STRETCH = 1000
+
 
 class DocumentView(QWidget):
     chosen = Signal(QueryRef)
     save_wanted = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, corner: QWidget) -> None:
+        """``corner`` stands beside the protocol."""
         super().__init__()
         self._session = session
         self._document: Document | None = None
@@ -41,7 +45,7 @@ class DocumentView(QWidget):
         rule = framed(row(), "rule")
         rule.setFixedHeight(1)
         top = column(self.sections, self.pages, margins=(12, 0, 12, 0))
-        bottom = row(self.protocol, margins=(12, 0, 12, 8))
+        bottom = row(self.protocol, corner, margins=(12, 0, 12, 8), grow=self.protocol)
         self.setLayout(column(top, column(self._scroll, rule, spacing=0), bottom, spacing=6))
 
         self.sections.currentChanged.connect(self._show_section)
@@ -101,18 +105,20 @@ class DocumentView(QWidget):
             view.chosen.connect(self.chosen)
             title = PlainLabel(item.title, "heading", wrap=True)
             layout.addLayout(row(title, self._save_button(item)))
-            layout.addWidget(view)
-            if item.note:
-                layout.addWidget(PlainLabel(item.note, "caption", wrap=True))
+            layout.addWidget(view, PLOT_STRETCH * isinstance(item, Plot))
+            if item.note:  # As in print. A long table would push its finding out of sight.
+                place = layout.count() - isinstance(item, Table)
+                layout.insertWidget(place, PlainLabel(item.note, "caption", wrap=True))
             layout.addSpacing(8)
         if self.sections.currentIndex() == 0:
             for note in self._document.notes:
                 layout.addWidget(PlainLabel(note, "muted", wrap=True))
-        self._scroll.setWidget(framed(column(layout, STRETCH), "clear"))
+        layout.addStretch(1)
+        self._scroll.setWidget(framed(layout, "clear"))
 
     def _view(self, item: Table | Plot) -> PlotView | TableView:
         if isinstance(item, Plot):
-            return PlotView(item, self._session.browsing, self._name_of)
+            return PlotView(item, self._session.browsing, self._name_of, grows=True)
         view = TableView(item)
         # Only the collection's own pictures have thumbnails.
         if item.links and all(map(self._picture_of, item.links)):

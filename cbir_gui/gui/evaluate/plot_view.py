@@ -30,14 +30,20 @@ from cbir_gui.values import Plot, PlotColors, QueryRef, Rendering
 #: How far from a point a click still counts, in pixels.
 REACH = 14
 SETTLE_MILLISECONDS = 80
+#: The most height for each pixel of width, unless the plot needs more.
+TALLEST = 0.5
 STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class PlotView(QWidget):
     chosen = Signal(QueryRef)
 
-    def __init__(self, plot: Plot, lane: Lane, name_of: Callable[[QueryRef], str]) -> None:
+    def __init__(
+        self, plot: Plot, lane: Lane, name_of: Callable[[QueryRef], str], *, grows: bool = False
+    ) -> None:
+        """One that ``grows`` may be taller than it needs to be."""
         super().__init__()
+        self._tallest = TALLEST if grows else 0
         self.plot, self._lane, self._name_of = plot, lane, name_of
         self.image = QImage()
         self.links: tuple[QueryRef, ...] = ()
@@ -69,7 +75,9 @@ class PlotView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         inch = Collection.SCREEN_DPI * self._zoom
-        self.setFixedHeight(round(self.plot.height(self.width() / inch) * inch))
+        needed = round(self.plot.height(self.width() / inch) * inch)
+        self.setMaximumHeight(max(needed, round(self._tallest * self.width())))
+        self.setMinimumHeight(needed)
         self._settle.start(0 if self.image.isNull() else SETTLE_MILLISECONDS)
 
     def paintEvent(self, event: QPaintEvent) -> None:

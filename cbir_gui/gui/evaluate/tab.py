@@ -7,20 +7,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QStackedWidget, QWidget
 
 from cbir_gui.collection import Collection
 from cbir_gui.errors import CbirError
 from cbir_gui.gui import files
-from cbir_gui.gui.evaluate.choosers import ProtocolChooser, RunChooser, ask_sweep, ask_variation
+from cbir_gui.gui.evaluate.choosers import ProtocolChooser, RunChooser
 from cbir_gui.gui.evaluate.document_view import DocumentView
+from cbir_gui.gui.evaluate.studies import ask_sweep, ask_variation
 from cbir_gui.gui.picks import Pick, PickedQuery
 from cbir_gui.gui.session import Session
-from cbir_gui.gui.widgets.controls import STRETCH, action, button, column, menu_button, row
+from cbir_gui.gui.widgets.controls import (
+    STRETCH,
+    action,
+    add_choice,
+    button,
+    column,
+    live_menu,
+    menu_button,
+    row,
+)
 from cbir_gui.gui.widgets.empty import EmptyState
 from cbir_gui.gui.widgets.popup_menu import Menu
 from cbir_gui.progress import OnProgress
-from cbir_gui.values import Document, Plot, QueryRef, Table, Truth
+from cbir_gui.values import Document, Plot, Preset, QueryRef, Table, Truth
 
 if TYPE_CHECKING:
     from cbir_gui.values import Report, Reproduction
@@ -28,19 +38,26 @@ if TYPE_CHECKING:
 #: In a tab narrower than this many digits, the controls take two rows.
 ONE_ROW_DIGITS = 86
 READING = "Reading the ground truth"
+#: So many results can be gone back to.
+KEPT = 8
 PAPERS = {
     "2020": ("Ctrl+R", "LBP, DCT and spectral clustering. A minute or two on WANG."),
     "2019": ("Ctrl+Shift+R", "Five descriptors and three classifiers. A minute or two on WANG."),
 }
+METHODS = {"2020": "spectral", "2019": "classify"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evaluated:
     """A result, its layout, and the runs that its links refer to."""
 
     result: "Report | Reproduction"
     document: Document
     report: "Report | None"
+    #: What a list of results calls it.
+    name: str
+    #: The preset whose parameters its reader will want to vary, if it is about one.
+    method: str = ""
 
 
 class EvaluateTab(QWidget):
@@ -48,20 +65,23 @@ class EvaluateTab(QWidget):
         super().__init__()
         self.session = session
         self.outcome: Evaluated | None = None
+        self._outcomes: list[Evaluated] = []
         #: The title of its latest job.
         self._job = ""
         self.runs = RunChooser(session)
         self.protocol = ProtocolChooser()
+        self.earlier = live_menu("Other &Results", self, self._list_outcomes)
         self._make_actions()
 
-        self.view = DocumentView(session)
+        self._earlier_button = menu_button(self.earlier, "", "Other results")
+        self.view = DocumentView(session, self._earlier_button)
         self.view.chosen.connect(self._run_query)
         self.view.save_wanted.connect(self._save)
         self._unlabeled = EmptyState(
             "tag",
             "Evaluation needs right answers",
             "A hit is right if it has the query's class. Classes can come from subfolders, "
-            "from file names or from a CSV file. Or take a benchmark's ground truth.",
+            "from file names or from a CSV file. Or take qrels, or a benchmark's ground truth.",
             action(self, "Choose Classes…", session.labels_wanted.emit),
             action(self, "Ground Truth…", self._choose_truth),
         )
@@ -84,13 +104,13 @@ class EvaluateTab(QWidget):
         setup.insertWidget(1, self.protocol, 1)
         papers = Menu(self)
         papers.addActions(list(self.reproduce.values()))
-        reproduce = menu_button(papers, "", "Reproduce a paper")
-        reproduce.setText("Reproduce")
+        self._reproduce_button = menu_button(papers, "", "Reproduce a paper")
+        self._reproduce_button.setText("Reproduce")
         studies = Menu(self)
         studies.addActions([self.vary, self.sweep])
-        vary = menu_button(studies, "", "Vary a parameter or a weight")
-        vary.setText("Vary")
-        more = vary, reproduce, button(self.export, "flat")
+        self._vary_button = menu_button(studies, "", "Vary a parameter or a weight")
+        self._vary_button.setText("Vary")
+        more = self._vary_button, self._reproduce_button, button(self.export, "flat")
         self._bar = row(row(*more, STRETCH, spacing=4), spacing=6, margins=(12, 10, 12, 0))
         self._bar.insertLayout(0, setup, 1)
         self.setLayout(column(self._bar, self.pages, spacing=10))
@@ -124,7 +144,8 @@ class EvaluateTab(QWidget):
         self._savers = [self.export, self.save_plot, self.save_table]
         choose = make("Choose What to Com&pare…", self.runs.showPopup, "F7")
         self.addActions([self.evaluate, self.stop, choose, *self.protocol.switches])
-        self.addActions([self.vary, self.sweep, *self.reproduce.values(), *self._savers])
+        self.addActions([self.vary, self.sweep, *self.reproduce.values()])
+        self.addActions([self.earlier.menuAction(), *self._savers])
 
     def _refresh(self) -> None:
         labeled, working = self.session.classes.source != "none", self.session.bulk.has(self._job)
@@ -133,6 +154,9 @@ class EvaluateTab(QWidget):
             starter.setEnabled(judged and not working)
         for starter in self.reproduce.values():
             starter.setEnabled(labeled and not working)
+        self._vary_button.setEnabled(judged and not working)
+        self._reproduce_button.setEnabled(labeled and not working)
+        self._earlier_button.setVisible(len(self._outcomes) > 1)
         self.stop.setEnabled(working)
         for saver in self._savers:
             saver.setEnabled(self.outcome is not None)
@@ -144,7 +168,8 @@ class EvaluateTab(QWidget):
         )
 
     def _forget(self) -> None:
-        self.outcome = None
+        self.outcome, self._outcomes = None, []
+        self.earlier.clear()
         self.view.clear()
         self.protocol.forget_queries()
         self._refresh()
@@ -153,8 +178,8 @@ class EvaluateTab(QWidget):
         self, title: str, work: Callable[[OnProgress], Evaluated], section: str = "", wait: str = ""
     ) -> None:
         def show(outcome: Evaluated) -> None:
-            self.outcome = outcome
-            self.view.show_document(outcome.document, outcome.report, section)
+            self._outcomes = [outcome, *self._outcomes[: KEPT - 1]]
+            self._show(outcome, section)
 
         text = f"{wait} The status bar shows how far it is. You can search meanwhile."
         self._working.explain(f"{title}…", text.strip())
@@ -162,6 +187,15 @@ class EvaluateTab(QWidget):
         self.session.notify("", READING)
         self.session.bulk.start(title, work, show, ended=self._refresh)
         self._refresh()
+
+    def _show(self, outcome: Evaluated, section: str = "") -> None:
+        self.outcome = outcome
+        self.view.show_document(outcome.document, outcome.report, section)
+
+    def _list_outcomes(self, menu: QMenu) -> None:
+        for one in self._outcomes:
+            name, show = Collection.shortened(one.name, 60), partial(self._show, one)
+            add_choice(menu, name, show, one is self.outcome, one.document.protocol)
 
     def _stop(self) -> None:
         self.session.bulk.stop(self._job)
@@ -191,10 +225,12 @@ class EvaluateTab(QWidget):
         asking = self._unlabeled.buttons[-1]
         self.protocol.truth_menu.popup(asking.mapToGlobal(asking.rect().bottomLeft()))
 
-    def _evaluate(self, sweep: Sequence[str] = (), vary: Sequence[str] = ()) -> None:
+    def _evaluate(
+        self, sweep: Sequence[str] = (), base: Preset | None = None, vary: Sequence[str] = ()
+    ) -> None:
         collection, truth = self.session.opened, self.protocol.truth
         labels = self.session.classes.source if truth is None else "auto"
-        presets = self.runs.presets()[: 1 if vary else None]
+        presets = [base] if base else self.runs.presets()
         protocol, queries = self.protocol.protocol, self.protocol.queries
 
         def work(progress: OnProgress) -> Evaluated:
@@ -202,17 +238,23 @@ class EvaluateTab(QWidget):
                 presets, labels=labels, truth=truth, vary=vary, protocol=protocol, queries=queries,
                 sweep=sweep, progress=progress,
             )  # fmt: skip
-            return Evaluated(report, Collection.document(report), report)
+            name = ", ".join([*(one.name for one in presets), *vary, *sweep])
+            method = base.name if base else ""
+            return Evaluated(report, Collection.document(report), report, name, method)
 
         swept = self.session.preset.with_weights(dict.fromkeys(sweep, 1.0))
         if model := Collection.missing_model(*presets, swept):
-            self.session.model_wanted.emit(model, partial(self._evaluate, sweep, vary))
+            self.session.model_wanted.emit(model, partial(self._evaluate, sweep, base, vary))
         else:
             self._start("Evaluating", work, "Sweep" if sweep else "Varied" * bool(vary))
 
     def _vary(self) -> None:
-        baseline, *_ = self.runs.presets() or [self.session.preset]
-        ask_variation(self, baseline, lambda varied: self._evaluate(vary=[varied]))
+        presets = self.runs.presets() or [self.session.preset]
+        presets += [one for one in Collection.list_presets() if one not in presets]
+        if self.outcome:
+            method = self.outcome.method
+            presets.sort(key=lambda one: one.name != method)
+        ask_variation(self, presets, lambda base, varied: self._evaluate((), base, [varied]))
 
     def _sweep(self) -> None:
         names = dict.fromkeys([*self.session.preset.weights, *self.session.opened.descriptors()])
@@ -223,7 +265,8 @@ class EvaluateTab(QWidget):
 
         def work(progress: OnProgress) -> Evaluated:
             result = collection.reproduce(paper, labels=labels, progress=progress)
-            return Evaluated(result, result.document, result.report)
+            document = result.document
+            return Evaluated(result, document, result.report, document.title, METHODS[paper])
 
         self._start(f"Reproducing the {paper} paper", work, "Verdict", collection.forecast(paper))
 

@@ -116,7 +116,14 @@ def paint_line(painter: QPainter, box: QRectF, text: str, font: QFont, color: st
     painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
 
 
-def paint_heading(painter: QPainter, box: QRectF, font: QFont, title: str, remark: str) -> None:
+def paint_heading(
+    painter: QPainter,
+    box: QRectF,
+    font: QFont,
+    title: str,
+    remark: str,
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle,
+) -> None:
     """A section's title, and a muted remark at the right, just above the bottom of ``box``."""
     painter.setFont(font)
     metrics, colors = painter.fontMetrics(), theme().colors
@@ -125,7 +132,7 @@ def paint_heading(painter: QPainter, box: QRectF, font: QFont, title: str, remar
     painter.setPen(ink(colors.muted))
     painter.drawText(right, baseline, remark)
     room, line = right - int(box.left()) - 12, " ".join(printable(title).splitlines())
-    shown = metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, room)
+    shown = metrics.elidedText(line, elide, room)
     painter.setPen(ink(colors.text))
     painter.drawText(int(box.left()), baseline, shown)
     if (left := int(box.left()) + metrics.horizontalAdvance(shown) + 10) < right - 20:

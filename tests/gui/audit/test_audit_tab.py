@@ -30,7 +30,7 @@ def test_a_suspect_is_shown_decided_and_exported(app, tmp_path, monkeypatch):
     tab = app.space.workbench["Audit"].content
     grid = tab.grid
     assert grid.isVisible()
-    assert grid.findings[0].title == "Labeled “ember”, but looks like “sea”"
+    assert grid.findings[0].title == "Looks like “sea”, not “ember”"
     assert [grid.name_of(at)[:4] for at in range(3)] == ["embe", "sea/", "sea/"]
     assert grid.corrections == {STRAY: "sea"}
 

@@ -248,7 +248,7 @@ def test_a_weight_is_varied_against_qrels_without_any_classes(view, session, set
 
     view.vary.trigger()
     dialog = view.findChildren(Dialog)[-1]
-    dialog.findChildren(QComboBox)[1].setCurrentText("weight")
+    dialog.findChildren(QComboBox)[2].setCurrentText("weight")
     push(dialog, "Vary")
     settle()
 
@@ -258,3 +258,32 @@ def test_a_weight_is_varied_against_qrels_without_any_classes(view, session, set
     )
     assert shown(view.view.views[0]) == session.opened.tables(report)[0].texts
     assert view.protocol.currentText() == "mine.qrels + 1"
+
+
+def test_after_the_2020_paper_its_k_is_offered_and_the_paper_can_be_gone_back_to(view, settle):
+    view.reproduce["2020"].trigger()
+    settle()
+    paper = view.outcome
+
+    view.vary.trigger()
+    dialog = view.findChildren(Dialog)[-1]
+    offered = [box.currentText().split()[0] for box in dialog.findChildren(QComboBox)]
+    assert offered == ["spectral", "local-dctlbp", "k"]
+    assert dialog.findChild(QLineEdit).text() == "0, 2, 4, 8, 16"
+    assert "MDL" in dialog.remark.text()
+    dialog.findChild(QLineEdit).setText("0, 2")
+    push(dialog, "Vary")
+    settle()
+    assert [cells[0] for cells in shown(view.view.views[0])] == ["MDL", "2"]
+
+    view.earlier.aboutToShow.emit()
+    view.earlier.actions()[1].trigger()
+    assert view.outcome is paper
+    assert view.view.views[0].table.title == "Verdict"
+
+
+def test_a_plot_takes_the_height_that_a_large_window_leaves(qtbot, view, settle):
+    view.evaluate.trigger()
+    settle()
+    view.resize(1900, 1300)
+    qtbot.waitUntil(lambda: view.view.views[2].height() > 600)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ class Topic:
     groups: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Truth:
     """Topics in the order in which they are reported, and the rules of their benchmark."""
 
@@ -71,6 +72,13 @@ class Truth:
     cutoffs: tuple[int, ...] = ()
     #: The classes that it was made from, if it was.
     labels: Labels | None = None
+
+    def __repr__(self) -> str:
+        return f"<Truth {self.description}: {len(self.topics):,} queries>"
+
+    @cached_property
+    def graded(self) -> bool:
+        return len({some.grade for topic in self.topics for some in topic.answers}) > 1
 
     @property
     def by_words(self) -> bool:
