@@ -19,6 +19,16 @@ def collage(seed, size=(240, 180)):
     return image.filter(ImageFilter.GaussianBlur(0.8)).reduce(2)
 
 
+def dotted(seed, size=(320, 240)):
+    """The same small mark all over, in places that depend on the seed."""
+    random, image = np.random.default_rng(seed), Image.new("L", (2 * size[0], 2 * size[1]), 60)
+    draw = ImageDraw.Draw(image)
+    for place in 30 * np.indices((22, 17)).reshape(2, -1).T:
+        corners = place + random.uniform(-6, 6, 2) + [(0, 0), (14, 2), (4, 10)]
+        draw.polygon(corners.ravel().tolist(), 230)
+    return image.reduce(2).convert("RGB")
+
+
 def view(image, center, size, degrees=0.0, zoom=1.0, mirrored=False):
     """A turned and zoomed crop, and where its four corners lie in ``image``."""
     cosine, sine = (f(math.radians(degrees)) / zoom for f in (math.cos, math.sin))

@@ -7,7 +7,7 @@ import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices, Mask
 from cbir_gui.features.descriptor import Descriptor
-from cbir_gui.features.keypoints.matching import VERIFIED, Alignments, align, outline
+from cbir_gui.features.keypoints.matching import VERIFIED, Alignments, align
 from cbir_gui.features.keypoints.outlines import fitted_outline
 from cbir_gui.features.keypoints.points import records, size
 from cbir_gui.retrieval.fusion import smallest
@@ -64,16 +64,13 @@ class Evidence:
 
 
 class Matcher:
-    """Keeps one example's votes and matches, for other weights and other candidates."""
+    """Keeps one example's votes, and its evidence for as long as the candidates stay the same."""
 
     def __init__(
         self, snapshot: Snapshot, descriptor: Descriptor, row: Bytes, votes: Floats
     ) -> None:
         self._snapshot, self._column = snapshot, snapshot.column(descriptor)
         self._row, self._votes = row, votes
-        self._inliers = np.full(len(snapshot), -1, np.int16)
-        self._same, self._off_center = np.zeros((2, len(snapshot)), bool)
-        self._matches: dict[int, VerifiedPair] = {}
         self._last: tuple[Mask, Evidence] | None = None
 
     def evidence(self, candidates: Mask) -> Evidence:
@@ -83,45 +80,52 @@ class Matcher:
 
     def _weigh(self, candidates: Mask) -> Evidence:
         voted = np.flatnonzero((self._votes > 0) & candidates)
-        votes, count = self._votes[voted], CHECKED
-        while True:
-            best = smallest(-votes, count)
-            checked = voted[best[np.lexsort((self._snapshot.digests[voted[best]], -votes[best]))]]
-            inliers = self._align(checked := checked[:count])
-            verified = np.count_nonzero(inliers[count // 2 :] >= VERIFIED)
-            if verified < count // 4 or count == MOST_CHECKED:
-                break
-            count *= 2
+        votes = self._votes[voted]
+        best = voted[smallest(-votes, MOST_CHECKED + 1)]
         # Equal votes count once, or enough copies would make their own votes the usual ones.
-        leaders = np.unique(votes[smallest(-votes, MOST_CHECKED + 1)])[::-1]
+        leaders = np.unique(self._votes[best])[::-1]
         usual = leaders[min(USUAL_RANK, len(leaders) // 2)] if len(leaders) else 0
         scale, strengths = np.float32(usual + LEAST_USUAL), np.zeros(len(candidates), np.float32)
         strengths[voted] = VOTE_WORTH * np.log1p(votes / scale)
         floor = VOTE_WORTH * float(np.log1p(usual / scale))
-        by_inliers = (inliers - DOUBTFUL_INLIERS) / (VERIFIED - DOUBTFUL_INLIERS)
-        trust = np.maximum(by_inliers, (strengths[checked] - floor) / CLEAR_LEAD).clip(0, 1)
-        worth = INLIER_WORTH * trust * np.where(self._off_center[checked], OFF_CENTER, 1)
-        strengths[checked] += worth * np.log1p(np.maximum(inliers - CHANCE_INLIERS, 0))
-        strengths[checked[self._same[checked]]] = CERTAIN
-        matches = {image: self._matches[image] for image in self._matches.keys() & checked.tolist()}
-        return Evidence(strengths, floor, checked[strengths[checked] > floor], matches)
+        matches: dict[int, VerifiedPair] = {}
+        done, count = 0, CHECKED
+        while True:
+            checked = self._most_voted(best, count)
+            strengths[checked[done:]] = floor + self._check(
+                checked[done:], strengths[checked[done:]] - floor, matches
+            )
+            verified = len(matches.keys() & checked[count // 2 :].tolist())
+            if verified < count // 4 or count >= MOST_CHECKED:
+                return Evidence(strengths, floor, checked[strengths[checked] > floor], matches)
+            done, count = count, 2 * count
 
-    def _align(self, images: Indices) -> Array:
-        """The inliers of each image. Exact copies are matched once."""
-        if len(new := images[self._inliers[images] < 0]):
-            slots, which = np.unique(self._column.slots[new], return_inverse=True)
-            rows, (slots,) = gathered(self._column.rows, slots)
-            found = align(self._row, rows, slots)
-            self._inliers[new] = found.inliers[which]
-            centers = outline(self._row, found.transforms).mean(axis=1)
-            outside = (centers < 0) | (centers > records(rows)["size"][slots])
-            self._off_center[new] = (outside.any(axis=1) & (found.inliers >= VERIFIED))[which]
-            exact = np.flatnonzero((found.inliers > 0) & (found.errors < 1e-3))
-            same = np.zeros(len(slots), bool)
-            same[exact] = (rows[slots[exact]] == self._row).all(axis=1)
-            self._same[new] = same[which]
-            for at in np.flatnonzero(self._inliers[new] >= VERIFIED).tolist():
-                image, k = int(new[at]), int(which[at])
-                full = self._snapshot.widths[image], self._snapshot.heights[image]
-                self._matches[image] = VerifiedPair(self._row, rows[slots[k]], full, found, k)
-        return self._inliers[images]
+    def _most_voted(self, images: Indices, count: int) -> Indices:
+        best = images[smallest(-self._votes[images], count)]
+        return best[np.lexsort((self._snapshot.digests[best], -self._votes[best]))[:count]]
+
+    def _check(self, images: Indices, leads: Array, matches: dict[int, VerifiedPair]) -> Array:
+        """Match some images, and note those that are verified. Each leads the usual votes by some
+        strength, and the result is its lead once the matches count too."""
+        rows, (slots,) = gathered(self._column.rows, self._column.slots[images])
+        found = align(self._row, rows, slots)
+        verified = np.flatnonzero(found.verified)
+        snapshot, shown = self._snapshot, images[verified]
+        sizes = zip(snapshot.widths[shown].tolist(), snapshot.heights[shown].tolist(), strict=True)
+        for k, image, full in zip(verified.tolist(), shown.tolist(), sizes, strict=True):
+            matches[image] = VerifiedPair(self._row, rows[slots[k]], full, found, k)
+        width, height = size(self._row)
+        centers = found.transforms[verified] @ (width / 2, height / 2, 1)
+        outside = (centers < 0) | (centers > records(rows)["size"][slots[verified]])
+        worth = np.full(len(images), float(INLIER_WORTH))
+        worth[verified[outside.any(axis=1)]] *= OFF_CENTER
+        # A pattern that both pictures repeat wins votes as it wins inliers, wherever it lies.
+        inliers = found.inliers - found.by_pattern
+        ahead: Array = np.minimum(leads, leads / (1 + found.by_pattern) ** 2)
+        by_inliers = (inliers - DOUBTFUL_INLIERS) / (VERIFIED - DOUBTFUL_INLIERS)
+        trust = np.maximum(by_inliers, ahead / CLEAR_LEAD).clip(0, 1)
+        ahead += worth * trust * np.log1p(np.maximum(inliers - CHANCE_INLIERS, 0))
+        for k in np.flatnonzero((found.inliers > 0) & (found.errors < 1e-3)).tolist():
+            if np.array_equal(rows[slots[k]], self._row):
+                ahead[k] = CERTAIN
+        return ahead

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes, Floats, Indices
+from cbir_gui.arrays import Array, Bytes, Floats, Indices, Mask
 from cbir_gui.features.kernels.distances import prefetch, read_only
 from cbir_gui.features.kernels.jit import scan_kernel, subroutine
 from cbir_gui.features.keypoints.points import (
@@ -24,8 +24,11 @@ from cbir_gui.features.keypoints.points import (
 from cbir_gui.features.keypoints.postings import count_bits
 from cbir_gui.features.keypoints.sift import SCALE_STEPS, TURN
 
-#: With this many inliers, two pictures show the same thing.
+#: With this many inliers, beyond those of a repeated pattern, two pictures show the same thing.
 VERIFIED = 9
+#: Unrelated photographs have up to so many matches that fit no transform. Dots, stripes or tiles
+#: give far more, and then one more match fits by chance for each so many of them.
+USUAL_OUTLIERS, OUTLIERS_PER_CHANCE = 80, 50
 #: Points match if they share a word, and their signatures differ in at most this many bits.
 MOST_BITS = 26
 
@@ -84,8 +87,19 @@ class Alignments:
     """
 
     inliers: Indices
+    outliers: Indices
     transforms: Array
     errors: Array
+
+    @property
+    def by_pattern(self) -> Array:
+        """How many of the inliers a repeated pattern would give by chance."""
+        return np.maximum(self.outliers - USUAL_OUTLIERS, 0) / OUTLIERS_PER_CHANCE
+
+    @property
+    def verified(self) -> Mask:
+        enough: Mask = self.inliers - self.by_pattern >= VERIFIED
+        return enough
 
 
 def align(query: Bytes, rows: Bytes, which: Indices) -> Alignments:
@@ -110,7 +124,8 @@ def outline(query: Bytes, transforms: Array) -> Array:
 def _aligned(query: Bytes, rows: Bytes, which: Indices) -> tuple[Alignments, Indices]:
     sought = sought_words(query, _CHOICES)
     count = len(which)
-    found = Alignments(np.zeros(count, np.intp), np.zeros((count, 2, 3)), np.zeros(count))
+    inliers, outliers = np.zeros((2, count), np.intp)
+    found = Alignments(inliers, outliers, np.zeros((count, 2, 3)), np.zeros(count))
     pairs = np.zeros((POINTS, 2), np.intp)
     _align(
         records(query),
@@ -120,6 +135,7 @@ def _aligned(query: Bytes, rows: Bytes, which: Indices) -> tuple[Alignments, Ind
         read_only(rows),
         read_only(which, np.intp),
         found.inliers,
+        found.outliers,
         found.transforms,
         found.errors,
         pairs,
@@ -137,6 +153,7 @@ def _align(
     row_bytes: Bytes,
     which: Indices,
     inliers: Indices,
+    outliers: Indices,
     transforms: Array,
     errors: Array,
     pairs: Indices,
@@ -154,11 +171,13 @@ def _align(
             prefetch(row_bytes, following * _ROW_BYTES + line)
         for mirrored in range(2):
             count = _tabulate(query[0], row, mirrored, inliers[k], scratch)
+            if not inliers[k]:
+                outliers[k] = max(outliers[k], count)
             if not count or not _estimate(matches, count, agree, transform):
                 continue
             distinct = _thin(matches, count, agree, scratch["cells"])
             if distinct > inliers[k]:
-                inliers[k], done, squares = distinct, 0, 0.0
+                inliers[k], outliers[k], done, squares = distinct, count - distinct, 0, 0.0
                 for axis in range(2):
                     for column in range(3):
                         flip = -1 if mirrored and column == 0 else 1

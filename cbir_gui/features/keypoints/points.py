@@ -94,10 +94,11 @@ def size(row: Bytes) -> tuple[int, int]:
 def sought_words(row: Bytes, choices: int = 3) -> Words:
     """For each point its nearest word, and then the one beside that in either codebook."""
     count, record = counts(row)[0], records(row)[0]
-    books, ranks = [0, 1], [[0, 0], [0, 1], [1, 0]][:choices]
-    codes, signs = (record[field][:count, books, ranks] for field in ("codes", "signs"))
-    return Words(
-        (codes[..., 0].astype(np.uint16) << 8 | codes[..., 1]).ravel(),
-        np.ascontiguousarray(signs).view("<u8").ravel(),
-        np.repeat(np.arange(count, dtype=np.uint16), choices),
-    )
+    ranks = ((0, 0), (0, 1), (1, 0))[:choices]
+    codes, signs = record["codes"][:count], record["signs"][:count]
+    words, halves = np.empty((count, choices), np.uint16), np.empty((count, choices, 2), "<u4")
+    for choice, (even, odd) in enumerate(ranks):
+        words[:, choice] = codes[:, 0, even].astype(np.uint16) << 8 | codes[:, 1, odd]
+        halves[:, choice, 0], halves[:, choice, 1] = signs[:, 0, even], signs[:, 1, odd]
+    owners = np.repeat(np.arange(count, dtype=np.uint16), choices)
+    return Words(words.ravel(), halves.view("<u8").ravel(), owners)

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from cbir_gui.arrays import Array, Bytes
-from cbir_gui.features.keypoints.matching import VERIFIED, inlier_pairs
+from cbir_gui.features.keypoints.matching import inlier_pairs
 from cbir_gui.features.keypoints.outlines import fitted_outline
 from cbir_gui.features.keypoints.points import places, records, size
 from cbir_gui.features.keypoints.scale_space import SIGMA
@@ -66,7 +66,7 @@ def matches_pair(query: Picture, ours: Bytes, hit: Picture, theirs: Bytes) -> Pa
     """The two ends of a match have one color, which goes by its place in the query."""
     alignment, pairs = inlier_pairs(ours, theirs)
     left, right = _Canvas(query, ours), _Canvas(hit, theirs)
-    if len(pairs) < VERIFIED:
+    if not alignment.verified[0]:
         title = "No match: too few points agree"
         return PanelPair(left.panel(title), right.panel(title))
     right.frame(fitted_outline(ours, theirs, alignment))

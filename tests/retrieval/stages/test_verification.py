@@ -8,10 +8,11 @@ from PIL import Image
 from cbir_gui import Collection
 from cbir_gui.errors import CbirError
 from cbir_gui.features.descriptors.keypoints import Keypoints
+from cbir_gui.features.keypoints.matching import Alignments
 from cbir_gui.retrieval import evidence
 from cbir_gui.retrieval.presets import list_presets, load_preset, save_preset
 from cbir_gui.retrieval.voting import Voter
-from tests.objects import collage, view, write_collages
+from tests.objects import collage, dotted, view, write_collages
 
 DEFAULT, QUICK = load_preset("default"), load_preset("quick")
 
@@ -106,14 +107,30 @@ def test_more_are_checked_while_most_are_verified(folder, monkeypatch):
 def test_a_few_inliers_count_only_where_the_votes_lead_too(pictures, monkeypatch):
     collection = Collection(pictures)
     collection.update("keypoints")
-    votes = np.float32([1] * 11 + [3])
-    inliers = np.array([5, 9, *[0] * 8, 0, 5])
-    matcher = evidence.Matcher(collection.snapshot(), Keypoints(), None, votes)
-    monkeypatch.setattr(matcher, "_align", inliers.take)
+    votes = np.float32([1, 1, *[0.9] * 4, *[0.8] * 4, 1.2, 3])
+    snapshot, counts = collection.snapshot(), np.zeros((2, 12), int)
+    column = snapshot.column(Keypoints())
+    counts[:, column.slots[[0, 1, 10, 11]]] = [5, 9, 9, 5], [20, 20, 400, 20]
+    monkeypatch.setattr(
+        evidence,
+        "align",
+        lambda _, __, slots: Alignments(*counts[:, slots], np.zeros((12, 2, 3)), np.ones(12)),
+    )
+    matcher = evidence.Matcher(snapshot, Keypoints(), column.rows[0], votes)
     found = matcher.evidence(np.ones(12, bool))
-    chance, proven, *_, led = found.strengths - found.floor
+    chance, proven, *_, patterned, led = found.strengths - found.floor
     assert chance == pytest.approx(0, abs=1e-6)
-    assert proven > led > 2 * np.log(2)
+    assert proven > led > 2 * np.log(2) > 0.01 > patterned > 0
+    assert list(found.matches) == [1]
+
+
+def test_a_repeated_pattern_verifies_only_where_it_is_laid_out_alike(tmp_path):
+    for seed in range(8):
+        dotted(seed).save(tmp_path / f"{seed}.png")
+    view(dotted(0), (160, 120), (240, 180), 20, 1.1)[0].save(tmp_path / "view.png")
+    search = Collection(tmp_path).search
+    found = [verified(search(f"{seed}.png")) for seed in range(8)]
+    assert found == [["view.png"], *[[]] * 7]
 
 
 def test_weight_0_turns_it_off_and_any_preset_can_turn_it_on(pictures):
