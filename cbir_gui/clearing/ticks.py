@@ -65,9 +65,11 @@ class Ticks:
 
     @property
     def size(self) -> int:
-        """The bytes that would be freed. A file with another name frees none."""
-        freeing = (copy for copy in self.ticked.values() if not copy.ties.has_other_names)
-        return sum(copy.size for copy in freeing if not copy.ties.is_link)
+        """The bytes that would be freed."""
+        return _freed(self.ticked.values())
+
+    def size_in(self, folder: Path) -> int:
+        return _freed(copy for path, copy in self.ticked.items() if path.is_relative_to(folder))
 
     def losses(self) -> dict[Path, str]:
         """The ticked files that hold something which those that stay lack, and a word on what."""
@@ -98,6 +100,11 @@ class Ticks:
             if (copy.spare or _has_twin(copy, inside))
             and not (copy.path in kept or copy.path in self._unticked)
         ]
+
+
+def _freed(copies: Iterable[Copy]) -> int:
+    """A file with another name frees nothing."""
+    return sum(one.size for one in copies if not (one.ties.has_other_names or one.ties.is_link))
 
 
 def _is_covered(copy: Copy, group: Group, staying: Sequence[Copy]) -> bool:

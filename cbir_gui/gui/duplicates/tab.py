@@ -26,6 +26,7 @@ INVITATION = (
     "bursts. The first search reads every picture once. You then choose which go to the Trash.",
 )
 FINDING = "Finding duplicates"
+STOPPED = "The search for versions was stopped. Find duplicates goes on with it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,9 @@ class DuplicatesTab(QStackedWidget):
         self._compared: _Compared | None = None
         #: What has gone to the Trash since that comparison.
         self._gone: set[Path] = set()
+        #: The search that is awaited, and whether the user has stopped one for versions.
+        self._search: object = None
+        self._is_stopped = False
         self.grid = grid = CopyGrid(session)
         self.ticking, self.trashing = Ticking(session, grid), Trashing(session, self, grid)
         self.summary = ElidedLabel("", "heading")
@@ -60,7 +64,7 @@ class DuplicatesTab(QStackedWidget):
         self.ticking.marked.connect(self._regroup)
         self.ticking.saved.connect(self._refresh)
         self.trashing.changed.connect(self._show_state)
-        self.trashing.starting.connect(partial(session.bulk.stop, FINDING))
+        self.trashing.starting.connect(self._interrupt)
         self.trashing.cleared.connect(self._drop)
         self.trashing.undone.connect(self._bring_back)
         session.collection_changed.connect(self._forget)
@@ -97,7 +101,9 @@ class DuplicatesTab(QStackedWidget):
         )
         self._undo = button(trashing.undo, "flat")
         kinds = [button(each, "flat") for each in self._kinds.actions()]
-        heading = row(self.summary, self._undo, *kinds, button(self.export), grow=self.summary)
+        self._go_on = button(self.find_copies, "flat")
+        buttons = self._undo, self._go_on, *kinds, button(self.export)
+        heading = row(self.summary, *buttons, grow=self.summary)
         top = column(heading, self.notes, spacing=2, margins=(16, 10, 16, 4))
         self._clear = button(trashing.clear, "primary")
         self._ticks = menu_button(ticking.menu, "", "Ticks")
@@ -137,7 +143,7 @@ class DuplicatesTab(QStackedWidget):
         QTimer.singleShot(0, self, partial(self._session.enlargement_wanted.emit, name))
 
     def _forget(self) -> None:
-        self._compared, self._gone = None, set()
+        self._compared, self._gone, self._search, self._is_stopped = None, set(), None, False
         self.show_copies.setChecked(True)
         self.ticking.begin()
         self.trashing.begin()
@@ -153,34 +159,45 @@ class DuplicatesTab(QStackedWidget):
     def _find(self, *, anew: bool = False) -> None:
         collection, scope, before = self._session.opened, self._session.scope, self._compared
 
+        self._is_stopped = is_stopped = self._is_stopped and not anew
+
         def work(progress: OnProgress) -> _Compared:
-            is_same = before and before.gallery is collection.gallery() and before.scope == scope
-            if before and is_same and before.has_versions and not (anew or before.is_stale):
-                return before
-            # The copies come first, since versions can take far longer.
-            found = collection.duplicates(progress, scope=scope, versions=bool(before))
-            return _Compared(collection.gallery(), scope, found, bool(before))
+            versions = False
+            if before:
+                is_same = before.gallery is collection.gallery() and before.scope == scope
+                is_current = is_same and not before.is_stale
+                if is_current and (before.has_versions or is_stopped) and not anew:
+                    return before
+                # The copies come first, since a first search for versions can take far longer.
+                versions = before.has_versions or is_current
+            found = collection.duplicates(progress, scope=scope, versions=versions)
+            return _Compared(collection.gallery(), scope, found, versions)
 
         def show(compared: _Compared) -> None:
+            self._search = None
             if compared is not before:
-                self._gone = set()
-                self._show(compared)
-            elif scope != self._session.scope:
+                self._compared, self._gone = compared, set()
+                self._list()
+            if scope != self._session.scope or not (compared.has_versions or is_stopped):
                 self._find()
 
-        self._session.bulk.start(FINDING, work, show, ended=self._show_state)
+        def ended() -> None:
+            self._is_stopped |= self._search is work and bool(before and not before.has_versions)
+            self._show_state()
+
+        self._search = work
+        self._session.bulk.start(FINDING, work, show, ended=ended)
         self._show_state()
 
-    def _show(self, compared: _Compared) -> None:
-        self._compared = compared
-        self._list()
-        if compared.scope != self._session.scope or not compared.has_versions:
-            self._find()
+    def _interrupt(self) -> None:
+        """Unlike a search that the user has stopped, this one is taken up again."""
+        self._search = None
+        self._session.bulk.stop(FINDING)
 
     def _regroup(self, groups: Groups, hidden: bool) -> None:
         """Some are marked as not duplicates now, or no longer. A search under way cannot know."""
         if compared := self._compared:
-            self._session.bulk.stop(FINDING)
+            self._interrupt()
             found, names = compared.found, {group[0].name for group in groups}
             source, target = (found, found.marked) if hidden else (found.marked, found)
             rest = [group for group in source if group[0].name not in names]
@@ -235,18 +252,20 @@ class DuplicatesTab(QStackedWidget):
             self.setFocus()
         is_limited = compared is not None and compared.scope != Scope()
         limit = "Only pictures within the limit were compared." if is_limited else ""
-        notes = limit, *self.ticking.notes, *(compared.found.notes if compared else ())
+        stopped = STOPPED if self._is_stopped else ""
+        notes = limit, stopped, *self.ticking.notes, *(compared.found.notes if compared else ())
         self.notes.setText(" ".join(filter(None, notes)))
         self.notes.setVisible(bool(self.notes.text()))
-        if compared and (compared.has_versions or not working):
+        if compared:
             pictures = counted(len(compared.gallery.names), "picture")
             among = "" if is_limited else f" among {pictures}"
             text = "No copies are left." if self._gone else f"No copies were found{among}."
-            self.empty.explain("No duplicates", f"{text} {self.notes.text()}".strip())
+            more = "Looking for versions…" if working and not compared.has_versions else ""
+            title = "No duplicates" if compared.has_versions else "No copies"
+            self.empty.explain(title, " ".join(filter(None, (text, more, self.notes.text()))))
         elif working:
-            self.empty.explain(
-                "Looking for duplicates…", "The status bar shows how far it has come."
-            )
+            text = "The status bar shows how far it has come. You can go on searching meanwhile."
+            self.empty.explain("Looking for duplicates…", text)
         else:
             self.empty.explain(*INVITATION)
         ticked = len(grid.ticks.ticked)
@@ -254,7 +273,8 @@ class DuplicatesTab(QStackedWidget):
         self.ticked.setText(words if grid.has_copies else "")
         self._show_choice()
         find, *others = self.empty.buttons
-        find.setVisible(not (compared or working))
+        find.setVisible(not working and (self._is_stopped or not compared))
+        self._go_on.setVisible(self._is_stopped)
         for each in *others, self._undo:
             each.setVisible(each.isEnabled())
         for each in self._mark, self._ticks, self._clear:

@@ -19,6 +19,10 @@ from cbir_gui.progress import OnProgress
 from cbir_gui.values import Clearer, Outcome, Ticks
 
 TOPIC = "clearing"
+SIDECARS = (
+    "A sidecar, the small file with a picture's edits or tags, goes along unless a file that "
+    "stays shares it."
+)
 
 
 class Trashing(QObject):
@@ -85,10 +89,10 @@ class Trashing(QObject):
         losses = ticks.losses()
         remarks = {path: f"Not spare: {loss}" for path, loss in losses.items()}
         remarks |= {path: "Spare" for path in ticks.ticked if path not in losses}
-        text = (
-            f"Emptying the Trash will free {file_size(ticks.size)}. Until then, Undo puts "
-            "everything back. A sidecar goes along, unless a file that stays shares it."
-        )
+        text = f"Emptying the Trash will free {self._freed(ticks)}. "
+        text += "Until then, Undo puts everything back."
+        if any(copy.ties.sidecars for copy in ticks.ticked.values()):
+            text += f" {SIDECARS}"
         title = f"Move {counted(len(remarks), 'File')} to the Trash?"
         dialog = RemarksDialog(self._tab, title, text, remarks, close="Cancel")
         warning = f"Not spare: {len(losses):,} of these. Each may hold what no file that stays has."
@@ -105,6 +109,15 @@ class Trashing(QObject):
         if losses:
             dialog.default_to_closing()
         dialog.open()
+
+    def _freed(self, ticks: Ticks) -> str:
+        """With several folders it says where, since one of them may be the backup."""
+        folders = self._session.opened.folders
+        if not folders.several:
+            return file_size(ticks.size)
+        sizes = ((ticks.size_in(folder), folder) for folder in folders.paths)
+        parts = [f"{file_size(size)} in {folder}" for size, folder in sizes if size]
+        return " and ".join(parts) or file_size(0)
 
     def _ask_to_undo(self) -> None:
         if self._is_recent:
@@ -143,7 +156,8 @@ class Trashing(QObject):
     def _tell_cleared(self, outcome: Outcome) -> None:
         if outcome.pictures:
             self._undoable, self._is_recent = outcome.pictures, True
-            text = f"Moved {_files(outcome)} to the Trash, {file_size(outcome.size)}."
+            size = file_size(outcome.size)
+            text = f"Moved {_files(outcome)} to the Trash. Emptying it frees {size}."
             self._session.notify(text, TOPIC, ("Undo", self.undo.trigger))
         else:
             self._session.notify("Nothing was moved.")

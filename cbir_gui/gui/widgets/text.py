@@ -89,7 +89,8 @@ def dotted(*facts: str) -> str:
 
 
 def file_size(size: int) -> str:
-    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+    decimals = 1 if len(str(size)) % 3 else 0
+    return QLocale().formattedDataSize(size, decimals, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def counted(count: int, noun: str) -> str:

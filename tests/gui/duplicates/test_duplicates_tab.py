@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 
 from cbir_gui.gui import files
 from cbir_gui.gui.duplicates.tab import DuplicatesTab
+from cbir_gui.progress import Stopped
 from cbir_gui.values import Copy, Scope
 from tests.lookalikes import photo
 
@@ -71,6 +72,26 @@ def test_the_list_follows_the_folder(qtbot, found, session, folder):
     session.set_collection(None)
     assert found.empty.isVisible()
     assert not found.find_copies.isEnabled()
+
+
+def test_a_stopped_search_for_versions_goes_on_only_when_asked(qtbot, tab, session, monkeypatch):
+    asked, duplicates = [], session.collection.duplicates
+
+    def stopping(progress, scope, versions):
+        asked.append(versions)
+        if asked == [False, True]:
+            raise Stopped
+        return duplicates(progress, scope=scope, versions=versions)
+
+    monkeypatch.setattr(session.collection, "duplicates", stopping)
+    for act in tab.find_copies.trigger, lambda: session.set_scope(Scope("sea")):
+        act()
+        qtbot.waitUntil(lambda: not session.busy, timeout=20_000)
+        assert "versions was stopped" in tab.empty.text.text()
+    assert asked == [False, True, False]
+    tab.find_copies.trigger()
+    qtbot.waitUntil(lambda: not session.busy, timeout=20_000)
+    assert (asked[3:], "stopped" in tab.empty.text.text()) == ([True], False)
 
 
 def test_the_list_follows_the_limit(qtbot, found, session):
