@@ -58,7 +58,9 @@ class Searching(Indexing):
         with limit_threads(self._jobs):
             searcher = self._searcher
             if searcher is None or searcher.snapshot is not snapshot:
-                searcher = self._searcher = SnapshotSearcher(self.folder, snapshot)
+                searcher = self._searcher = SnapshotSearcher(
+                    self.folder, snapshot, self.stores.thumbnail
+                )
             return searcher.search(request, lambda: self.labels(labels, snapshot.names), progress)
 
     def search_many(
@@ -94,7 +96,7 @@ class Searching(Indexing):
         snapshot = self._ready([d for one in chosen.values() for d in one.descriptors], progress)
         classes = cache(partial(self.labels, labels, snapshot.names))
         with limit_threads(self._jobs):
-            searcher = SnapshotSearcher(self.folder, snapshot, batch=True)
+            searcher = SnapshotSearcher(self.folder, snapshot, self.stores.thumbnail, batch=True)
             for request in requests:
                 progress(Progress("Searching", len(found), len(requests)))
                 found.append(searcher.search(request, classes, progress))

@@ -9,7 +9,7 @@ import io
 import os
 import stat
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 import numpy as np
@@ -77,13 +77,17 @@ class Decoded:
 
 
 def decode(
-    source: ImageSource | bytes, long_side: int | None = None, *, preview: bool = False
+    source: ImageSource | bytes,
+    long_side: int | None = None,
+    *,
+    preview: bool = False,
+    srgb: bool = True,
 ) -> Decoded:
     """Decode a file, a file's bytes, a Pillow image or an array, on any thread.
 
     The picture is shrunk to ``long_side``, and never enlarged. A huge one waits until others
     have left room for it in the memory budget. With ``preview``, a small copy that the file holds
-    may stand in, if it proves true.
+    may stand in, if it proves true. Without ``srgb``, a file's color profile is not applied.
     """
     _check(source, long_side)
     silence_damaged_tags()
@@ -103,11 +107,12 @@ def decode(
         ):
             reader = reader_for(file.read(HEAD_BYTES))
             kind = reader.kind
+            frame = None
             if preview and long_side and reader.preview:
                 file.seek(0)
-                if frame := reader.preview(file, long_side, memory):
-                    return _finish(frame, long_side)
-            return _finish(_read(reader, file, long_side, memory), long_side)
+                frame = reader.preview(file, long_side, memory)
+            frame = frame or _read(reader, file, long_side, memory)
+            return _finish(frame if srgb else replace(frame, profile=None), long_side)
     except Exception as error:  # Codecs meet damage with errors of every type.
         name = printable(os.fsdecode(source)) if isinstance(source, str | os.PathLike) else ""
         raise explain(error, kind, name) from error

@@ -79,6 +79,10 @@ class Inventory:
     def facts(self) -> frozenset[Fact]:
         return self.annotations.facts | self.extras
 
+    def shares_profile(self, other: "Inventory") -> bool:
+        """Whether both are in one RGB color space that is not sRGB."""
+        return any((fact.kind, fact.key) == (GAMUT, "RGB") for fact in self.extras & other.extras)
+
 
 @dataclass(frozen=True, eq=False)
 class FrameOrPage:

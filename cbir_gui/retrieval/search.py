@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cbir_gui.arrays import Indices, Mask
+from cbir_gui.arrays import Bytes, Indices, Mask
 from cbir_gui.errors import UsageError
 from cbir_gui.features.descriptor import Descriptor, ExampleKind, Text
 from cbir_gui.images.labels.classes import Labels
@@ -72,9 +72,16 @@ class SearchRequest:
 class SnapshotSearcher:
     """Searches one snapshot, and keeps what the next request is likely to need again."""
 
-    def __init__(self, folder: Path, snapshot: Snapshot, *, batch: bool = False) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        snapshot: Snapshot,
+        thumbnail: Callable[[str, int], Bytes],
+        *,
+        batch: bool = False,
+    ) -> None:
         self.snapshot = snapshot
-        self._folder = folder
+        self._folder, self._thumbnail = folder, thumbnail
         self._examples = Examples(folder, snapshot)
         self._ranker = Ranker(snapshot, thread_limit(), batch=batch)
         self._lock = threading.Lock()
@@ -161,4 +168,4 @@ class SnapshotSearcher:
     def _copy_folder(self) -> "CopyFolder":
         from cbir_gui.retrieval.duplicates.folding import CopyFolder
 
-        return CopyFolder(self._folder, self.snapshot, self._examples.member)
+        return CopyFolder(self._folder, self.snapshot, self._thumbnail)

@@ -7,11 +7,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cbir_gui.arrays import Array, Mask
 from cbir_gui.retrieval.duplicates.marks import GAP, bars, gaps_between, has_moved, is_painted
-from cbir_gui.retrieval.duplicates.overlay import Overlay, cells, smooth
+from cbir_gui.retrieval.duplicates.overlay import CELL, Overlay, cells, smooth
 
 #: In gray levels: the deviation within a cell that counts as texture, and as noise.
 _TEXTURE, _NOISE = 4.0, 1.5
 _MOST_COLOR_CHANGE = 36
+#: The share of what varies in a cell that a level or upright edge explains.
+_STRAIGHT = 0.8
 #: Correlations within a cell.
 _ALIKE, _SHOWING = 0.6, 0.85
 #: The share of the middle that a logo, or a subject that has moved, may hide.
@@ -48,12 +50,13 @@ def agreement(overlay: Overlay) -> Agreement:
     inside = inside & ~bars(ours, theirs, inside, gaps.mean(axis=-1) > GAP)
 
     textured = (spreads > _TEXTURE) & inside
+    telling = textured & ~(_frame(a) & _frame(b))
     # Under a translucent mark, the picture still shows.
     shows = textured.all(axis=0) & (correlations > _SHOWING)
     changed = inside & ~shows & (~alike | (gaps.mean(axis=-1) > _MOST_COLOR_CHANGE))
     # Between the strokes of letters, it is as it was.
     hidden = changed & ((gaps < GAP).mean(axis=-1) < 0.25)
-    kept = max((one & ~changed).sum() / (one.sum() + 2) for one in textured)
+    kept = max((one & ~changed).sum() / (one.sum() + 2) for one in telling)
     both = correlations[textured.all(axis=0)]
     closeness = float(np.median(both)) if len(both) else 0.0
     replaced, patch = _solid(hidden, inside)
@@ -62,6 +65,19 @@ def agreement(overlay: Overlay) -> Agreement:
     ):
         replaced = 0
     return Agreement(kept, changed.sum() / inside.sum(), replaced, closeness)
+
+
+def _frame(centered: Array) -> Mask:
+    """The outer lines of cells that one straight edge runs along. All scanned slides share them."""
+    squares = centered.reshape(*centered.shape[:2], CELL, CELL)
+    variances, frame = centered.var(axis=-1), np.zeros(centered.shape[:2], bool)
+    for axis in 0, 1:
+        edges = squares.mean(axis=3 - axis).var(axis=-1)
+        straight = (edges > _STRAIGHT * variances) & (edges > _TEXTURE**2)
+        lines = straight.mean(axis=1 - axis) > 0.6
+        lines[len(lines) // 5 : len(lines) - len(lines) // 5] = False
+        frame.swapaxes(0, axis)[lines] = True
+    return frame
 
 
 def _toned_like(ours: Array, theirs: Array, alike: Mask) -> Array:

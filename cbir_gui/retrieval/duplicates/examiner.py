@@ -40,8 +40,19 @@ _MOST_KEPT, _MOST_KEPT_BYTES = 256, 384 * MEGABYTE
 #: A file system's clock may be this coarse, so a second edit within it could go unseen.
 _CLOCK_NANOSECONDS = 2_000_000_000
 _MOST_OPACITY_CHANGE = 24
-#: A digest, and the long side that it was decoded at.
-_View = tuple[int, int | None]
+
+
+@dataclass(frozen=True)
+class _View:
+    """A way to decode a file."""
+
+    long_side: int | None
+    preview: bool = False
+    srgb: bool = True
+
+
+#: Versions are never spare, so a preview will do. Copies are told by the picture itself.
+_FOR_VERSIONS = _View(LONG_SIDE, preview=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +107,9 @@ class Examiner:
 
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
-        self._appearances: OrderedDict[_View, Appearance] = OrderedDict()
+        self._appearances: OrderedDict[tuple[int, _View], Appearance] = OrderedDict()
         self._kept_bytes = 0
-        self._decoding: dict[_View, threading.Lock] = {}
+        self._decoding: dict[tuple[int, _View], threading.Lock] = {}
         self._lock = threading.Lock()
 
     def status(self, path: Path, digest: int) -> os.stat_result | None:
@@ -138,7 +149,9 @@ class Examiner:
             finally:
                 _WORKING.give_back(needed)
 
-        return self.findings.recall(topics.VERDICT, (first.digest, second.digest), judge)
+        # Fingerprints have a say, and those for folding may have come from thumbnails.
+        seen_as = digest_of([first.fingerprint.tobytes(), second.fingerprint.tobytes()])
+        return self.findings.recall(topics.VERDICT, (first.digest, second.digest, seen_as), judge)
 
     def are_versions(self, pair: Proposal, seconds: float) -> bool:
         """``seconds`` lie between their dates, which count only if both are those of a shot."""
@@ -149,7 +162,7 @@ class Examiner:
             are_stills = all((one.frames or 1) == 1 for one in inventories)
             if not are_stills or (is_timed and seconds > APART_SECONDS):
                 return False
-            part, whole = (self._appearance(one, LONG_SIDE) for one in (pair.part, pair.whole))
+            part, whole = (self._appearance(one, _FOR_VERSIONS) for one in (pair.part, pair.whole))
             in_burst = is_timed and seconds <= BURST_SECONDS
             return are_versions(part.image, whole.image, pair.transform, in_burst)
 
@@ -196,13 +209,15 @@ class Examiner:
         return verdict
 
     def _compared(self, first: FileContent, second: FileContent) -> Verdict:
-        pair = self._appearance(first), self._appearance(second)
+        # On the way to sRGB, a slight error in a vivid color would grow to look like an edit.
+        srgb = not self.inventory(first).shares_profile(self.inventory(second))
+        pair = [self._appearance(one, _View(_long_side(one), srgb=srgb)) for one in (first, second)]
         ours, theirs = (one.inventory.annotations for one in pair)
         # Which was made from which shows only at full size, but then their metadata has told.
         is_told = (ours.from_camera or theirs.from_camera) and ours.moment != theirs.moment
         if is_told and first.pixels == second.pixels > _MOST_PHOTO_PIXELS:
-            pair = _halved(pair[0]), _halved(pair[1])
-        return compare(*pair, turn_between(first.fingerprint, second.fingerprint))
+            pair = [*map(_halved, pair)]
+        return compare(pair[0], pair[1], turn_between(first.fingerprint, second.fingerprint))
 
     def _larger(self, first: FileContent, second: FileContent) -> Verdict:
         """It holds nothing more only if it was made from the smaller, and then left alone."""
@@ -235,23 +250,24 @@ class Examiner:
             for page in pages(source, _long_side(content)):
                 yield Appearance(Image.fromarray(page.rgb), 1, inventory), page.duration
 
-    def _appearance(self, content: FileContent, long_side: int | None = None) -> Appearance:
-        """By default as large as copies are compared at."""
-        is_smaller = long_side is not None and long_side < max(content.width, content.height)
-        view = content.digest, long_side if is_smaller else _long_side(content)
+    def _appearance(self, content: FileContent, view: _View) -> Appearance:
+        if view.long_side and view.long_side >= max(content.width, content.height):
+            view = _View(None)
+        key = content.digest, view
         with self._lock:
-            decoding = self._decoding.setdefault(view, threading.Lock())
+            decoding = self._decoding.setdefault(key, threading.Lock())
         with decoding:
             with self._lock:
-                if view in self._appearances:
-                    self._appearances.move_to_end(view)
-                    return self._appearances[view]
+                if key in self._appearances:
+                    self._appearances.move_to_end(key)
+                    return self._appearances[key]
             with _reading(content) as source:
-                image = Image.fromarray(decode(source, view[1]).rgb)
+                decoded = decode(source, view.long_side, preview=view.preview, srgb=view.srgb)
+            image = Image.fromarray(decoded.rgb)
             shrunk_by = max(max(content.width, content.height) / max(image.size), 1)
             appearance = Appearance(image, shrunk_by, self.inventory(content))
             with self._lock:
-                self._appearances[view] = appearance
+                self._appearances[key] = appearance
                 self._kept_bytes += _bytes_of(appearance)
                 while self._kept_bytes > _MOST_KEPT_BYTES or len(self._appearances) > _MOST_KEPT:
                     self._kept_bytes -= _bytes_of(self._appearances.popitem(last=False)[1])

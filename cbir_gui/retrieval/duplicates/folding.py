@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from cbir_gui.arrays import Indices
+from cbir_gui.arrays import Bytes, Indices
 from cbir_gui.features.descriptors.fingerprint import Fingerprint
+from cbir_gui.features.picture import Picture
 from cbir_gui.images.decode import UnreadableImageError
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.retrieval.duplicates.candidates import find_candidates
@@ -18,19 +19,21 @@ from cbir_gui.retrieval.duplicates.not_duplicates import kept_apart
 from cbir_gui.retrieval.duplicates.shots import is_raw, raw_pairs
 from cbir_gui.retrieval.duplicates.spreading import Spread
 from cbir_gui.retrieval.duplicates.versions import Partition, VersionSearch
-from cbir_gui.retrieval.query import Example
 from cbir_gui.retrieval.ranking import Ranking
 from cbir_gui.store.snapshot import Snapshot
 from cbir_gui.threads import thread_limit
 
 _MOST_KEPT = 10_000
+_THUMBNAIL = 256
 
 
 class CopyFolder:
-    """Folds the rankings of one snapshot. ``member`` gives an image as an example."""
+    """Folds the rankings of one snapshot. ``thumbnail`` takes a name and a long side."""
 
-    def __init__(self, folder: Path, snapshot: Snapshot, member: Callable[[int], Example]) -> None:
-        self._folder, self._snapshot, self._member = folder, snapshot, member
+    def __init__(
+        self, folder: Path, snapshot: Snapshot, thumbnail: Callable[[str, int], Bytes]
+    ) -> None:
+        self._folder, self._snapshot, self._thumbnail = folder, snapshot, thumbnail
         self._contents: dict[int, FileContent] = {}
 
     def fold(
@@ -102,12 +105,18 @@ class CopyFolder:
         digest = int(self._snapshot.digests[image])
         if digest not in self._contents:
             try:
-                row = self._member(image).row(Fingerprint())
+                row = self._fingerprint(image)
             except UnreadableImageError:
                 return None
-            assert row is not None
             self._contents[digest] = FileContent.of(self._folder, self._snapshot, image, row)
         return self._contents[digest]
+
+    def _fingerprint(self, image: int) -> Bytes:
+        """Only a search for duplicates stores it. A thumbnail saves reading a large file."""
+        column = self._snapshot.column(Fingerprint())
+        if column.present[image]:
+            return np.array(column.rows[column.slots[image]])
+        return Fingerprint().row(Picture(self._thumbnail(self._snapshot.names[image], _THUMBNAIL)))
 
 
 def _by_moment(contents: Iterable[FileContent], examiner: Examiner) -> Iterator[list[FileContent]]:

@@ -99,7 +99,7 @@ def compare(first: Appearance, second: Appearance, turn: int) -> Verdict:
     if second.inventory.steps is not None and second.shrunk_by == 1 and min(target.size) >= 8:
         steps, orientation = second.inventory.steps, second.inventory.orientation
         blocks = Blocks.of(target, source, unedited, steps, orientation)
-    is_derived = _is_derived(first, second, turned, blocks)
+    is_derived = _is_derived(first, second, turned, blocks, bool(turn or is_toned))
     if turn or is_toned:
         return Verdict(Change.TURNED if turn else Change.TONED, is_derived)
     if _is_stretched(turned.size, target.size):
@@ -227,14 +227,18 @@ def _is_explained(
 
 
 def _is_derived(
-    first: Appearance, second: Appearance, turned: Image.Image, blocks: Blocks | None
+    first: Appearance,
+    second: Appearance,
+    turned: Image.Image,
+    blocks: Blocks | None,
+    is_edited: bool,
 ) -> bool:
     """Whether the first is an enlargement, an edit or a more wasteful saving of the second."""
     target, is_enlarged = second.image, turned.size != second.image.size
     if first.shrunk_by != 1 and not is_enlarged:
         return False
     ours, theirs = first.inventory, second.inventory
-    if blocks is not None and blocks.nearness() > LEAST_NEARNESS:
+    if blocks is not None and blocks.nearness(is_edited=is_edited) > LEAST_NEARNESS:
         # Coarser steps that are near a multiple of the finer would show the wrong direction.
         is_finer = first.noise(target.size) < 0.9 * second.noise(target.size)
         if is_finer or is_enlarged or ours.steps is None:

@@ -19,7 +19,8 @@ _COSINES = np.cos(np.pi / 8 * np.outer(np.arange(8), np.arange(8) + 0.5), dtype=
 _COSINES[0] /= np.sqrt(2)
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _LEAST_COEFFICIENTS = 16
-_LITTLE = 0.04
+#: Shares of a block that are clipped. An edit is never spare, so more is risked to tell its source.
+_LITTLE, _ALL_BLUE = 0.04, 0.13
 _MARGIN = 2
 _INSIDE = np.s_[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
 _FROM_UPRIGHT = {
@@ -60,7 +61,7 @@ class Blocks:
         ]
         return cls(steps, stored[_INSIDE] @ _LUMA, theirs @ _LUMA, np.maximum(*clipped))
 
-    def nearness(self) -> float:
+    def nearness(self, *, is_edited: bool = False) -> float:
         """From 0 for a picture that lies anywhere between the steps to 1 for one right on them.
 
         What chance could explain is taken off. Any sharpening or blur is undone first.
@@ -70,7 +71,8 @@ class Blocks:
         used = (np.abs(stored) > 1.5) & (_U + _V > 0) & (self.steps > 1)
         # Clipping takes back some of the error, and a block that repeats is no further evidence.
         distinct = np.unique((stored * _COSINES).sum(axis=(1, 2)), return_index=True)[1]
-        used[~np.isin(np.arange(len(used)), distinct) | (self.clipped > _LITTLE)] = False
+        most_clipped = _ALL_BLUE if is_edited else _LITTLE
+        used[~np.isin(np.arange(len(used)), distinct) | (self.clipped > most_clipped)] = False
         # The blocks along a straight line are all but the same.
         used[~used[:, 1:, 1:].any(axis=(1, 2))] = False
         if (count := used.sum()) < _LEAST_COEFFICIENTS:

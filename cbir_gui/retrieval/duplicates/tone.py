@@ -16,6 +16,9 @@ _TO_YCBCR = np.array(
 _KNOTS = np.linspace(0, 255, 18)
 #: The share that each knot has in each level.
 _HATS = (1 - np.abs(np.arange(256)[:, None] - _KNOTS) / _KNOTS[1]).clip(0)
+#: Where the sample has no pixels, as in a few highlights, a curve goes straight on.
+_BENDS = np.diff(np.eye(len(_KNOTS)), 2)
+_STIFFNESS = 0.1 * _BENDS @ _BENDS.T + 1e-5 * np.eye(len(_KNOTS))
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def _curve(given: Array, wanted: Array) -> tuple[float, Array]:
     """The squared error of the best piecewise linear curve, and its value at each level."""
     levels = np.rint(given).clip(0, 255).astype(int)
     counts, sums = np.bincount(levels, None, 256), np.bincount(levels, wanted - levels, 256)
-    bends = np.linalg.solve(_HATS.T * counts @ _HATS + 0.01 * np.eye(len(_KNOTS)), _HATS.T @ sums)
+    bends = np.linalg.solve(_HATS.T * counts @ _HATS + _STIFFNESS, _HATS.T @ sums)
     curve = np.arange(256) + _HATS @ bends
     return float(np.square(curve[levels] - wanted).sum()), curve
 

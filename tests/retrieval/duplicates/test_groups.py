@@ -101,7 +101,7 @@ def decoded(monkeypatch):
     """The sources that were decoded to be compared."""
     sources, decode = [], examiner.decode
     monkeypatch.setattr(
-        examiner, "decode", lambda *given: sources.append(given[0]) or decode(*given)
+        examiner, "decode", lambda *given, **how: sources.append(given[0]) or decode(*given, **how)
     )
     return sources
 
@@ -176,9 +176,8 @@ def test_one_picture_has_no_copies_and_a_search_can_be_stopped(tmp_path):
 def test_copies_planted_among_real_photographs_are_found(data):
     tally = measure(data, sources=20, distractors=60)
     assert tally.share(tally.grouped, EDITS) >= 0.98
-    # No date tells an edit from its source here, and one edit that leads keeps all its group.
-    assert tally.leading >= 19
-    assert tally.share(tally.spare, RESAVES) >= 0.85
+    assert tally.leading == 20
+    assert tally.share(tally.spare, RESAVES) >= 0.95
     assert tally.share(tally.spare, {*EDITS, *NEAR_MISSES} - {*RESAVES, "enlarged"}) == 0
     assert tally.other_pairs == []
 
@@ -187,3 +186,10 @@ def test_the_dinosaurs_of_wang_are_all_different(data, tmp_path):
     for number in range(400, 500):
         shutil.copyfile(data / "wang" / f"{number}.jpg", tmp_path / f"{number}.jpg")
     assert groups_in(tmp_path) == []
+
+
+def test_an_edit_of_tone_is_grouped_though_its_highlights_are_too_few_to_be_sampled(find):
+    dull = photo(0, (1200, 800)).point(lambda level: level * 2 // 3)
+    dull.paste((200, 200, 200), (608, 408, 613, 413))
+    edit = dull.point(lambda level: min(255, round(255 * (level / 215) ** 1.1)))
+    assert find({"a.bmp": dull, "b.bmp": edit}) == ([["a.bmp", "b.bmp"]], [])

@@ -63,6 +63,13 @@ def test_a_heic_leads_its_larger_export(find):
     assert find({"a.jpg": export, "b.heic": file.getvalue()}) == ([["b.heic", "a.jpg"]], ["a.jpg"])
 
 
+def test_a_resave_in_a_wide_color_space_is_spare_for_all_its_vivid_colors(find, data):
+    display_p3 = pillow_heif.open_heif(data / "formats/devices/IMG_2682.heic").info["icc_profile"]
+    vivid = ImageEnhance.Color(photo(0, (480, 320))).enhance(2.5)
+    files = {f"{it}.jpg": saved(vivid, "jpeg", it, icc_profile=display_p3) for it in (98, 85)}
+    assert find(files) == ([["98.jpg", "85.jpg"]], ["85.jpg"])
+
+
 def test_of_two_that_the_pixels_cannot_tell_apart_the_older_leads(find, tmp_path):
     for name, image, time in ("a.bmp", CONTRAST, 2e9), ("b.bmp", PICTURE, 1e9):
         image.save(tmp_path / name, dpi=(72, 72))

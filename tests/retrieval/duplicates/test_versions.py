@@ -216,3 +216,9 @@ def test_dinosaurs_and_different_covers_on_one_desk_are_no_versions(data, tmp_pa
     for file in files + sorted(data.glob("covers/photos/0[01]*_canon.jpg")):
         shutil.copyfile(file, tmp_path / file.name)
     assert Collection(tmp_path).duplicates().versions == []
+
+
+def test_smooth_scenes_that_share_only_the_frame_of_their_slides_are_no_versions(stacks, data):
+    names = "10000/10096", "34000/34046", "296000/296097", "171000/171034", "34000/34012"
+    files = {f"{name}.jpeg": (data / f"corel5k/{name}.jpeg").read_bytes() for name in names}
+    assert stacks(files) == []
