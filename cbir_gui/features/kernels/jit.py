@@ -60,6 +60,11 @@ def scan_kernel(function: Callable[P, R]) -> Callable[P, R]:
     return kernel(function, _UNORDERED, _nrt=False)
 
 
+def exact_scan_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A ``scan_kernel`` that computes as written, for rows."""
+    return kernel(function, _nrt=False)
+
+
 def subroutine(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that only kernels of the same file call."""
     return cast(Callable[P, R], numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

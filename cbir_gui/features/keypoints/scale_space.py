@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Bytes, Indices, aligned
 from cbir_gui.features.kernels.distances import read_only
-from cbir_gui.features.kernels.jit import kernel, subroutine
+from cbir_gui.features.kernels.jit import exact_scan_kernel, kernel, subroutine
 
 #: The blur of an octave's first level, in its own pixels. It doubles every ``LAYERS`` levels.
 SIGMA = 1.6
@@ -36,6 +36,7 @@ _BORDER = 5
 _LANES = 64
 _RADIUS = 9
 _SMALLEST_OCTAVE = 16
+_ALONG = np.arange(-_RADIUS, _RADIUS + 1)
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,10 @@ def build_pyramid(rgb: Bytes) -> ScaleSpace:
         octaves.append((start, width, height, stride, plane))
         start, width, height = start + LEVELS * plane, width // 2, height // 2
     pyramid = ScaleSpace(aligned(start, np.uint16), np.array(octaves, np.intp))
-    line = aligned(pyramid.octaves[0, 3] + 2 * _LANES, np.uint16)
-    starts = np.tile(np.arange(-_RADIUS, _RADIUS + 1) + 32, (2, 1))
-    _double(read_only(rgb), pyramid.pixels[octaves[0][4] :], octaves[0][3], line)
-    _fill(pyramid.pixels, pyramid.octaves, *_filters(), line, starts)
+    lines = aligned(2 * (octaves[0][3] + _LANES), np.uint16)
+    starts = np.empty(2 * _RADIUS + octaves[0][2], np.intp)
+    _double(read_only(rgb), pyramid.pixels[octaves[0][4] :], octaves[0][3], lines)
+    _fill(pyramid.pixels, pyramid.octaves, *_filters(), lines, starts, _ALONG)
     return pyramid
 
 
@@ -113,9 +114,9 @@ def _lanes_at(builder: Any, data: Any, offset: Any, count: int) -> Any:
 
 
 def _weigh(typing: Any, *kinds: Any) -> Any:
-    """``(source, starts, weights, radius, x, target, to)``: a symmetric filter on 64 pixels.
+    """``(source, starts, y, weights, radius, x, target, to)``: a symmetric filter on 64 pixels.
 
-    Tap ``k`` reads at ``starts[_RADIUS ± k] + x``, so rows and columns are filtered alike. It
+    Tap ``k`` reads at ``starts[_RADIUS + y ± k] + x``, so rows and columns are filtered alike. It
     is stated in portable vector operations, since a loop would keep its sums in memory.
     """
 
@@ -123,11 +124,11 @@ def _weigh(typing: Any, *kinds: Any) -> Any:
         arguments = cgutils.unpack_tuple(builder, values[0])
         source, starts, weights, target = (
             context.make_array(kinds[at])(context, builder, arguments[at]).data
-            for at in (0, 1, 2, 5)
+            for at in (0, 1, 3, 6)
         )
-        radius, x, to = arguments[3], arguments[4], arguments[6]
+        radius, x, to = arguments[4], arguments[5], arguments[7]
         narrow, wide = (ir.VectorType(ir.IntType(bits), _LANES) for bits in (16, 32))
-        middle = radius.type(_RADIUS)
+        middle = builder.add(arguments[2], radius.type(_RADIUS))
 
         def pixels(tap: Any) -> Any:
             offset = builder.add(builder.load(builder.gep(starts, [tap])), x)
@@ -158,17 +159,17 @@ def _weigh(typing: Any, *kinds: Any) -> Any:
 
 
 def _compare(typing: Any, pixels: Any, at: Any, stride: Any, plane: Any) -> Any:
-    """For 16 pixels in each of the three layers, a bit: whether it outdoes its 26 neighbors."""
+    """Twice, for 16 pixels in each of three layers, a bit: if it outdoes its 26 neighbors."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(pixels)(context, builder, arguments[0]).data
         start, stride, plane = arguments[1:]
-        number, lanes = start.type, ir.VectorType(ir.IntType(16), 16)
+        number, lanes = start.type, ir.VectorType(ir.IntType(16), 32)
 
         def load(level: int, dy: int, dx: int) -> Any:
             steps = builder.mul(plane, number(level)), builder.mul(stride, number(dy)), number(dx)
             offset = reduce(builder.add, steps, start)
-            return builder.load(_lanes_at(builder, data, offset, 16), align=2)
+            return builder.load(_lanes_at(builder, data, offset, 32), align=2)
 
         def extreme(sign: str, values: Any) -> Any:
             return reduce(
@@ -181,21 +182,23 @@ def _compare(typing: Any, pixels: Any, at: Any, stride: Any, plane: Any) -> Any:
             gaps = [builder.sub(load(level + 1, *to), load(level, *to)) for to in around]
             centers.append(gaps[4])
             extremes.append({sign: extreme(sign, gaps) for sign in "><"})
-        bits = number(0)
+        halves = [number(0), number(0)]
         for layer in range(1, LAYERS + 1):
             for sign, least in ((">", int(_THRESHOLD / 2)), ("<", -int(_THRESHOLD / 2))):
                 rivals = [level[sign] for level in extremes[layer - 1 : layer + 2]]
-                best = extreme(sign, [*rivals, lanes([least] * 16)])
+                best = extreme(sign, [*rivals, lanes([least] * 32)])
                 wins = builder.icmp_signed("==", centers[layer], best)
-                mask = builder.zext(builder.bitcast(wins, ir.IntType(16)), number)
-                bits = builder.or_(bits, builder.shl(mask, number(16 * (layer - 1))))
-        return bits
+                mask = builder.zext(builder.bitcast(wins, ir.IntType(32)), number)
+                for half, bits in enumerate(halves):
+                    own = builder.and_(builder.lshr(mask, number(16 * half)), number(0xFFFF))
+                    halves[half] = builder.or_(bits, builder.shl(own, number(16 * (layer - 1))))
+        return context.make_tuple(builder, signature.return_type, halves)
 
-    return types.intp(pixels, types.intp, types.intp, types.intp), emit
+    return types.UniTuple(types.intp, 2)(pixels, types.intp, types.intp, types.intp), emit
 
 
 _filter_lanes = cast(Callable[..., None], intrinsic(_weigh))
-_extreme_lanes = cast(Callable[[Array, int, int, int], int], intrinsic(_compare))
+_extreme_lanes = cast(Callable[[Array, int, int, int], tuple[int, int]], intrinsic(_compare))
 
 
 @kernel
@@ -226,17 +229,25 @@ def _double(rgb: Bytes, doubled: Array, stride: int, line: Array) -> None:
                 upper[x], lower[x] = 3 * above + below, above + 3 * below
 
 
-@kernel
+@exact_scan_kernel
 def _fill(
-    pixels: Array, octaves: Indices, filters: Array, radii: Indices, line: Array, starts: Indices
+    pixels: Array,
+    octaves: Indices,
+    filters: Array,
+    radii: Indices,
+    lines: Array,
+    down: Indices,
+    along: Indices,
 ) -> None:
     """The doubled picture lies where the first octave's second level will be.
 
-    ``starts`` are where each tap reads: down the rows of a level, and along ``line``.
+    A row is filtered down into one of two ``lines``, and along it only after the next row: a
+    processor stalls if it reads across what it has just written.
     """
-    down, along = starts[0], starts[1]
     for octave in range(len(octaves)):
         start, width, height, stride, plane = octaves[octave]
+        for y in range(height + 2 * _RADIUS):
+            down[y] = (height - 1 - abs(height - 1 - abs(y - _RADIUS))) * stride
         if octave:
             above, _, _, wide, large = octaves[octave - 1]
             for y in range(height):
@@ -247,17 +258,17 @@ def _fill(
         for level in range(min(octave, 1), LEVELS):
             source, target = start + abs(level - 1) * plane, start + level * plane
             weights, radius = filters[level], radii[level]
-            for y in range(height):
-                for k in range(-radius, radius + 1):
-                    reflected = height - 1 - abs(height - 1 - abs(y + k))
-                    down[np.uintp(_RADIUS + k)] = source + reflected * stride
-                for x in range(0, width, _LANES):
-                    _filter_lanes(pixels, down, weights, radius, x, line, 32 + x)
+            for y in range(height + 1):
+                line = 32 + (y & 1) * (len(lines) // 2)
+                for x in range(0, width if y < height else 0, _LANES):
+                    _filter_lanes(pixels, down, y, weights, radius, source + x, lines, line + x)
+                before, row_at = 64 + len(lines) // 2 - line, target + (y - 1) * stride
+                for x in range(0, width if y else 0, _LANES):
+                    _filter_lanes(lines, along, 0, weights, radius, before + x, pixels, row_at + x)
                 for k in range(1, radius + 1):
-                    line[np.uintp(32 - k)] = line[np.uintp(32 + k)]
-                    line[np.uintp(31 + width + k)] = line[np.uintp(31 + width - k)]
-                for x in range(0, width, _LANES):
-                    _filter_lanes(line, along, weights, radius, x, pixels, target + y * stride + x)
+                    last = line + width - 1
+                    lines[np.uintp(line - k)] = lines[np.uintp(line + k)]
+                    lines[np.uintp(last + k)] = lines[np.uintp(last - k)]
 
 
 @subroutine
@@ -311,7 +322,7 @@ def _twist(pixels: Array, at: int, one: int, other: int, plane: int) -> float:
     return (along - across) / 4
 
 
-@kernel
+@exact_scan_kernel
 def _find(pixels: Array, octaves: Indices, found: Array) -> int:
     count = 0
     # Coarse octaves come first, in case a fine pattern has more extrema than there is room for.
@@ -319,13 +330,15 @@ def _find(pixels: Array, octaves: Indices, found: Array) -> int:
         octave = octaves[number]
         start, width, height, stride, plane = octave
         for y in range(_BORDER, height - _BORDER):
-            for left in range(_BORDER, width - _BORDER, 16):
-                bits = _extreme_lanes(pixels, start + y * stride + left, stride, plane)
-                while bits:
-                    bit = trailing_zeros(bits)
-                    bits &= bits - 1
-                    x, layer = left + (bit & 15), 1 + (bit >> 4)
-                    if x < width - _BORDER and count < len(found):
-                        found[count, 0] = number
-                        count += _refine(pixels, octave, x, y, layer, found[count])
+            for left in range(_BORDER, width - _BORDER, 32):
+                halves = _extreme_lanes(pixels, start + y * stride + left, stride, plane)
+                for half in range(2):
+                    bits = halves[half]
+                    while bits:
+                        bit = trailing_zeros(bits)
+                        bits &= bits - 1
+                        x, layer = left + 16 * half + (bit & 15), 1 + (bit >> 4)
+                        if x < width - _BORDER and count < len(found):
+                            found[count, 0] = number
+                            count += _refine(pixels, octave, x, y, layer, found[count])
     return count

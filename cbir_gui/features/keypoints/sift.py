@@ -11,8 +11,8 @@ from functools import cache
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes, Floats, Indices
-from cbir_gui.features.kernels.jit import kernel
+from cbir_gui.arrays import Array, Bytes, Floats, Indices, aligned
+from cbir_gui.features.kernels.jit import exact_scan_kernel
 from cbir_gui.features.keypoints.scale_space import (
     LAYERS,
     SIGMA,
@@ -33,6 +33,7 @@ _BINS = 36
 _ORIENTATION_SIDE, _ORIENTATION_SPACING = 10, 0.85
 _DESCRIPTOR_SIDE, _DESCRIPTOR_SPACING = 14, 1.1
 _FIXED = 1 << 16
+_LANES = 16
 
 
 def _rounded(values: Array) -> Floats:
@@ -94,8 +95,10 @@ def extract(rgb: Bytes, limit: int) -> SiftPoints:
     # Patches are read in the order in which they were found, which is that of their pixels.
     extrema = extrema.take(np.sort(strongest[:limit]))
     which, angles = _orientations(pyramid, extrema)
-    kept = np.sort(np.argsort(-extrema.contrast[which], kind="stable")[:limit])
-    extrema, angles = extrema.take(which[kept]), angles[kept]
+    if len(which) > limit:
+        kept = np.sort(np.argsort(-extrema.contrast[which], kind="stable")[:limit])
+        which, angles = which[kept], angles[kept]
+    extrema = extrema.take(which)
     patches = _patches(pyramid, extrema, angles, _DESCRIPTOR_SIDE, _DESCRIPTOR_SPACING)
     size = (1 << extrema.octave) / 2
     return SiftPoints(
@@ -103,8 +106,20 @@ def extract(rgb: Bytes, limit: int) -> SiftPoints:
         extrema.y * size + 0.25,
         extrema.octave * SCALE_STEPS + _steps(extrema),
         angles,
-        _root_sift(patches),
+        _root_sift(patches, len(angles)),
     )
+
+
+def _table(rows: int, points: int) -> Floats:
+    """Zeros, with a column for each point and some to spare.
+
+    A row is an odd number of cache lines: loops along it end on a whole vector, and the values of
+    a column stay out of each other's cache sets.
+    """
+    columns = (-(-points // _LANES) | 1) * _LANES
+    table = aligned(rows * columns, np.float32)
+    table.fill(0)
+    return table.reshape(rows, columns)
 
 
 def _steps(extrema: Extrema) -> Indices:
@@ -121,9 +136,9 @@ def _patches(
     _lay_grids(pyramid.octaves, *points, angles, side, spacing, grids)
     # Each pixel with the one to its right, so that one read fetches both.
     pairs = np.ndarray(len(pyramid.pixels) - 1, np.int32, pyramid.pixels, strides=(2,))
-    patches = np.empty((side * side, len(angles)), np.float32)
+    patches = _table(side * side, len(angles))
     _sample(pairs, grids, _grid_places(side), np.empty((5, side * side), np.int32), patches)
-    return patches.reshape(side, side, len(angles))
+    return patches.reshape(side, side, patches.shape[1])
 
 
 @cache
@@ -136,25 +151,21 @@ def _orientations(pyramid: ScaleSpace, extrema: Extrema) -> tuple[Indices, Indic
     count = len(extrema.x)
     upright = np.zeros(count, np.intp)
     patches = _patches(pyramid, extrema, upright, _ORIENTATION_SIDE, _ORIENTATION_SPACING)
-    votes = np.zeros((_BINS + 1, count), np.float32)
-    _vote(patches, _WINDOW, np.empty((2, count), np.float32), votes)
+    votes = _table(_BINS + 1, count)
+    _vote(patches, _WINDOW, _table(2, count), votes)
     peaks = np.empty((2, count * _BINS // 2), np.intp)
-    found = _peaks(votes, np.empty((_BINS + 2, count), np.float32), peaks)
+    found = _peaks(votes, _table(_BINS + 2, count), peaks)
     return peaks[0, :found], peaks[1, :found]
 
 
-def _root_sift(patches: Floats) -> Floats:
-    count = patches.shape[2]
-    cells = np.zeros((4, 4, 8, count), np.float32)
-    _pool(patches, _DIRECTIONS, _CELLS, np.empty((5, count), np.float32), cells)
-    # A sum down the first axis adds row after row, in the same order everywhere.
-    values = cells.reshape(128, count)
-    np.minimum(values, 0.2 * np.sqrt((values * values).sum(axis=0)), out=values)
-    values *= LENGTH**2 / np.maximum(values.sum(axis=0), 1e-6)
-    return np.rint(np.sqrt(values, out=values), out=values).T
+def _root_sift(patches: Floats, count: int) -> Floats:
+    values, (limits, sums) = _table(128, count), _table(2, count)
+    _pool(patches, _DIRECTIONS, _CELLS, _table(5, count), values.reshape(4, 4, 8, -1))
+    _normalize(values, limits, sums)
+    return values.T[:count]
 
 
-@kernel
+@exact_scan_kernel
 def _lay_grids(
     octaves: Indices,
     octave: Indices,
@@ -178,7 +189,7 @@ def _lay_grids(
         grid[6], grid[7] = int(dx), int(dy)
 
 
-@kernel
+@exact_scan_kernel
 def _sample(pairs: Array, grids: Indices, places: Array, scratch: Array, patches: Floats) -> None:
     """Bilinear, in fixed point. Beyond the picture, its border repeats.
 
@@ -205,7 +216,7 @@ def _sample(pairs: Array, grids: Indices, places: Array, scratch: Array, patches
             patches[k, point] = at[k]
 
 
-@kernel
+@exact_scan_kernel
 def _vote(patches: Floats, window: Floats, scratch: Floats, votes: Floats) -> None:
     """Add each gradient's length to the two bins nearest to its direction."""
     places, lengths = scratch[0], scratch[1]
@@ -234,7 +245,7 @@ def _vote(patches: Floats, window: Floats, scratch: Floats, votes: Floats) -> No
                 votes[below + np.uintp(1), point] += share
 
 
-@kernel
+@exact_scan_kernel
 def _peaks(votes: Floats, ring: Floats, peaks: Indices) -> int:
     """Smooth each point's votes around the circle, and list its high peaks with their angles."""
     count, found, least = votes.shape[1], 0, votes[_BINS]
@@ -260,7 +271,7 @@ def _peaks(votes: Floats, ring: Floats, peaks: Indices) -> int:
     return found
 
 
-@kernel
+@exact_scan_kernel
 def _pool(
     patches: Floats, directions: Floats, shares: Floats, scratch: Floats, cells: Floats
 ) -> None:
@@ -291,3 +302,25 @@ def _pool(
                         total, sums = cells[down, cell, direction], scratch[cell]
                         for point in range(count):
                             total[point] += share * sums[point]
+
+
+@exact_scan_kernel
+def _normalize(values: Floats, limits: Floats, sums: Floats) -> None:
+    """Clip each column at a fifth of its length, and take the roots of its shares."""
+    for at in range(len(values)):
+        row = values[at]
+        for point in range(len(row)):
+            limits[point] += row[point] * row[point]
+    for point in range(len(limits)):
+        limits[point] = np.float32(0.2) * np.sqrt(limits[point])
+    for at in range(len(values)):
+        row = values[at]
+        for point in range(len(row)):
+            row[point] = min(row[point], limits[point])
+            sums[point] += row[point]
+    for point in range(len(sums)):
+        sums[point] = np.float32(LENGTH**2) / max(sums[point], np.float32(1e-6))
+    for at in range(len(values)):
+        row = values[at]
+        for point in range(len(row)):
+            row[point] = np.rint(np.sqrt(row[point] * sums[point]))

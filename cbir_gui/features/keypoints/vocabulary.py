@@ -43,8 +43,10 @@ class Vocabulary:
 
     def project(self, vectors: Floats) -> Floats:
         """2 × vectors × components."""
-        projected: Floats = 2 * np.rint((vectors - self.mean) @ self.projection / (2 * PRECISION))
-        return projected
+        projected: Floats = self._halved.reshape(-1, 128) @ (vectors - self.mean).T
+        np.rint(projected, out=projected)
+        projected *= 2
+        return projected.reshape(2, COMPONENTS, len(vectors)).mT
 
     def quantize(self, vectors: Floats) -> tuple[Bytes, Array]:
         """The two nearest centroids of each codebook, and the signs of the residual from each.
@@ -59,6 +61,11 @@ class Vocabulary:
             _two_nearest(centroids @ ours.T, self._squares[book], best)
             _sign(ours, centroids, best, book, codes, signs)
         return codes, signs
+
+    @cached_property
+    def _halved(self) -> Floats:
+        """Transposed, and scaled by a power of two, which is exact."""
+        return np.ascontiguousarray(self.projection.mT / (2 * PRECISION))
 
     @cached_property
     def _squares(self) -> Array:
