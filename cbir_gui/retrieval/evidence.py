@@ -92,11 +92,10 @@ class Matcher:
         done, count = 0, CHECKED
         while True:
             checked = self._most_voted(best, count)
-            strengths[checked[done:]] = floor + self._check(
-                checked[done:], strengths[checked[done:]] - floor, matches
-            )
+            new = checked[done:]
+            strengths[new] = floor + self._check(new, strengths[new] - floor, matches)
             verified = len(matches.keys() & checked[count // 2 :].tolist())
-            if verified < count // 4 or count >= MOST_CHECKED:
+            if verified < count // 4 or count >= min(len(best), MOST_CHECKED):
                 return Evidence(strengths, floor, checked[strengths[checked] > floor], matches)
             done, count = count, 2 * count
 

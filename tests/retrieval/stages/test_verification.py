@@ -164,6 +164,13 @@ def test_a_picture_without_points_ranks_by_the_other_descriptors(folder, size):
     assert "plain.png" in [hit.name for hit in search("1.png")]
 
 
+def test_several_folders_verify_and_take_a_query_without_points(pictures, tmp_path):
+    search = Collection([pictures, write_collages(tmp_path / "more", [20])]).search
+    (name,) = verified(search(photograph(20)[0]))
+    assert name.endswith("20.png")
+    assert len(search(Image.new("RGB", (90, 90)))) == 13
+
+
 def test_an_index_without_keypoints_answers_and_says_what_it_lacks(pictures):
     Collection(pictures).update("quick")
     search = Collection(pictures, compute=False).search
