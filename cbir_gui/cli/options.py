@@ -37,7 +37,7 @@ PresetName = Annotated[
     Option(
         "--preset",
         metavar="NAME|FILE",
-        help="default, deep, spectral, classify, a saved preset, a descriptor, or a preset file.",
+        help="A preset or a descriptor, as `cbir presets` lists them, or a preset file.",
     ),
 ]
 Weights = Annotated[

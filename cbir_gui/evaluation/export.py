@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from cbir_gui.errors import UsageError
+from cbir_gui.errors import CbirError, UsageError
 from cbir_gui.evaluation.evaluate import Entrant, Report
 from cbir_gui.evaluation.papers.reproduction import Reproduction
 from cbir_gui.evaluation.reports import trec
@@ -41,7 +41,7 @@ def write_plot(plot: Plot, file: Path) -> Path:
     kind = file.suffix.lower().lstrip(".")
     if kind not in ("pdf", "svg", "png"):
         raise UsageError("The name of a plot's file must end in .pdf, .svg or .png.")
-    file.write_bytes(plot_files(plot, kind)[0])
+    _save(file, plot_files(plot, kind)[0])
     return file
 
 
@@ -51,12 +51,19 @@ def write_table(table: Table, document: Document, file: Path) -> Path:
         case ".tex":
             conditions = f"{document.protocol}. Labels: {document.labels}"
             latex = latex_table(table, conditions, *title_stems([file.stem]))
-            file.write_text(latex, encoding="utf-8")
+            _save(file, latex.encode())
         case ".csv":
             write_csv(file, table.header, (list(map(exact, row)) for row in table.rows))
         case _:
             raise UsageError("The name of a table's file must end in .tex or .csv.")
     return file
+
+
+def _save(file: Path, content: bytes) -> None:
+    try:
+        file.write_bytes(content)
+    except OSError as error:
+        raise CbirError(f"Cannot write {printable(str(file))}: {error.strerror}.") from error
 
 
 def _write(result: Report | Reproduction, folder: Path, progress: OnProgress) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cbir_gui.errors import CbirError
 from cbir_gui.evaluation.judging import Judge
 from cbir_gui.evaluation.reports.plots.plot import Plot, shortened
 from cbir_gui.evaluation.reports.plots.render import SCREEN_DPI, plot_pixels
@@ -83,7 +82,4 @@ class Reporting(OpenFolder):
                     PicturedRow(row.title, precision.tally if precision else "", pictures, marks)
                 )
         query = None if picture is None else load_picture(picture, region).rgb
-        try:
-            return write_plot(ComparisonPlot(title, "", query, pictured), file)
-        except OSError as error:
-            raise CbirError(f"{file} could not be written: {error.strerror}.") from error
+        return write_plot(ComparisonPlot(title, "", query, pictured), file)

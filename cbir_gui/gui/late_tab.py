@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from cbir_gui.gui.session import Session
 from cbir_gui.gui.widgets.controls import column
@@ -43,5 +43,5 @@ class LateTab(QWidget):
         self._layout.addWidget(self.content)
         for each in self.content.actions():
             self.menu.addAction(each)
-            each.triggered.connect(self.wanted)
+            (QMenu.menuInAction(each) or each).triggered.connect(self.wanted)
         self.built.emit(self.content)

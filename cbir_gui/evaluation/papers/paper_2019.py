@@ -155,7 +155,9 @@ def _rows(figures: text.Row, tables: Measured, descriptor: str) -> list[Sequence
 
 
 def _note(dataset: text.Dataset, tables: Measured) -> str:
-    return f"Published for {dataset.name}. Measured here by {tables[0].protocol}."
+    # A protocol ends with the form of the method, and the table has both.
+    protocol = tables[0].protocol.rpartition("; ")[0]
+    return f"Published for {dataset.name}. Measured here by {protocol}."
 
 
 def _figures(snapshot: Snapshot, folder: Path) -> list[Page]:

@@ -68,9 +68,9 @@ def verdict_table(claims: Sequence[Claim], note: str) -> Table:
     ]
     verdicts = [claim.verdict for claim in claims]
     tally = {
-        HOLDS: "Hold as written",
+        HOLDS: "Claims that hold as written",
         HOLDS_WITH_DEPARTURES: "Only with our departures",
-        FAILS: "Not here",
+        FAILS: "In neither form",
         UNTESTED: "Not tested",
     }
     counts = [f"{words}: {verdicts.count(key)}." for key, words in tally.items() if key in verdicts]

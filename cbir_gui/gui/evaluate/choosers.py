@@ -161,8 +161,9 @@ class RunChooser(SummaryBox):
         self._ticked = [key for key in self._ticked if key != (kind, name)]
         if item.checkState() == Qt.CheckState.Checked:
             self._ticked.append((kind, name))
-        # The sliders are what is being tried out, so anything else makes a better baseline.
-        self._ticked.sort(key=lambda key: key == SLIDERS)
+        # Sliders that were moved are what is being tried out, so anything else is the baseline.
+        if self._session.preset not in Collection.list_presets():
+            self._ticked.sort(key=lambda key: key == SLIDERS)
         self._sum_up()
 
     def _sum_up(self) -> None:

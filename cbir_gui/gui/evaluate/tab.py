@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QStackedWidget, QWidget
 
@@ -142,7 +143,9 @@ class EvaluateTab(QWidget):
         self.save_plot = make("Save P&lot…", lambda: self.view.save_first(Plot), "Ctrl+F8")
         self.save_table = make("Save Ta&ble…", lambda: self.view.save_first(Table), "Shift+F8")
         self._savers = [self.export, self.save_plot, self.save_table]
-        choose = make("Choose What to Com&pare…", self.runs.showPopup, "F7")
+        # The list opens under its box, which has a place only once the tab has come forward.
+        soon = partial(QTimer.singleShot, 0, self, self.runs.showPopup)
+        choose = make("Choose What to Com&pare…", soon, "F7")
         self.addActions([self.evaluate, self.stop, choose, *self.protocol.switches])
         self.addActions([self.vary, self.sweep, *self.reproduce.values()])
         self.addActions([self.earlier.menuAction(), *self._savers])

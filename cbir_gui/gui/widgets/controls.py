@@ -102,6 +102,8 @@ def menu_button(menu: QMenu, icon_name: str, name: str) -> QToolButton:
     """With no icon, it shows its name."""
     made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
     made.setMenu(menu)
+    # If an item opens a dialog, Qt never tells the button that the pointer has left it.
+    menu.aboutToHide.connect(partial(made.setAttribute, Qt.WidgetAttribute.WA_UnderMouse, False))
     if icon_name:
         made.setIcon(icon(icon_name))
         made.setIconSize(ICON_SIZE)

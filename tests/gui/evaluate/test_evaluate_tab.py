@@ -282,6 +282,16 @@ def test_after_the_2020_paper_its_k_is_offered_and_the_paper_can_be_gone_back_to
     assert view.view.views[0].table.title == "Verdict"
 
 
+def test_untouched_sliders_stay_the_baseline(qtbot, view):
+    tick(qtbot, view, "hog")
+    assert [preset.name for preset in view.runs.presets()] == ["default", "hog"]
+
+
+def test_choosing_a_ground_truth_brings_the_tab_forward(app):
+    app.menu("Tools", "Evaluate", "Ground Truth", "Holidays")
+    assert app.space.tabs.currentWidget() is app.space.workbench["Evaluate"]
+
+
 def test_a_plot_takes_the_height_that_a_large_window_leaves(qtbot, view, settle):
     view.evaluate.trigger()
     settle()
