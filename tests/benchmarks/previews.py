@@ -111,9 +111,9 @@ def heic_indexing(bench):
 
 
 def wang_indexing(bench):
-    """WANG on one thread, with the first release's seven descriptors: the best of three runs."""
+    """WANG on one thread, with the first release's seven descriptors: the best of five runs."""
     yield _HEADING
-    yield _compared(bench, bench.data / "wang", 1, rounds=3)
+    yield _compared(bench, bench.data / "wang", 1, rounds=5)
 
 
 def first_thumbnail(bench):

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes, Floats
+from cbir_gui.arrays import Array, Bytes, Floats, aligned
 from cbir_gui.features.descriptors.histogram import Codes, Histogram, cell_borders, code_shares
 from cbir_gui.features.kernels.jit import kernel, subroutine
 from cbir_gui.features.kernels.medians import median_filter
@@ -102,7 +102,7 @@ def mrelbp_codes(picture: Picture) -> Codes:
         bright,
         width,
         *_taps(width),
-        np.empty((NEIGHBORS + 3, CHUNK), np.uint16),
+        aligned((NEIGHBORS + 2) * CHUNK, np.uint16).reshape(-1, CHUNK),
         codes.reshape(len(RADII), -1),
     )
     return codes
@@ -147,7 +147,7 @@ def _encode(
     codes: Codes,
 ) -> None:
     u = np.uint16
-    centers, sums, ni, rd = medians[0], scratch[-3], scratch[-2], scratch[-1]
+    centers, ni, rd = medians[0], scratch[-2], scratch[-1]
     threshold = np.uint8(bright)
     neighbors = offsets.shape[1]  # The constant would unroll the loops, and slow compilation.
     skipped = MARGIN * (width + 1)
@@ -161,24 +161,32 @@ def _encode(
         for ring in range(len(medians)):
             plane, out = medians[ring], codes[ring]
             for i in range(count):
-                sums[i] = ni[i] = rd[i] = 0
+                rd[i] = 0
             for k in range(neighbors):
                 inner = scratch[k]
                 a, wa = np.uintp(first + offsets[ring, k, 0]), weights[ring, k, 0]
                 b, wb = np.uintp(first + offsets[ring, k, 1]), weights[ring, k, 1]
                 c = np.uintp(first + offsets[ring, k, 2])
                 d, wd = np.uintp(first + offsets[ring, k, 3]), weights[ring, k, 3]
+                if wa == UNIT:  # Along an axis, a neighbor is one pixel.
+                    for i in range(count):
+                        value = u(plane[a + i] * UNIT)
+                        rd[i] = u(rd[i] << 1) | u(value >= inner[i])
+                        inner[i] = value
+                    continue
                 for i in range(count):
                     value = u(
                         wa * plane[a + i] + wb * (plane[b + i] + plane[c + i]) + wd * plane[d + i]
                     )
                     rd[i] = u(rd[i] << 1) | u(value >= inner[i])
                     inner[i] = value
-                    sums[i] += value
-            for k in range(neighbors):
-                values = scratch[k]
-                for i in range(count):
-                    ni[i] = u(ni[i] << 1) | u(u(values[i] * NEIGHBORS) >= sums[i])
+            for i in range(count):
+                total = pattern = u(0)
+                for k in range(NEIGHBORS):
+                    total = u(total + scratch[k, i])
+                for k in range(NEIGHBORS):
+                    pattern = u(u(pattern << 1) | u(u(scratch[k, i] * NEIGHBORS) >= total))
+                ni[i] = pattern
             for i in range(count):
                 ci = u(centers[start + i] >= threshold)
                 out[start + i] = (ci * PATTERNS + _riu2(ni[i])) * PATTERNS + _riu2(rd[i])

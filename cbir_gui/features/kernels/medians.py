@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cbir_gui.arrays import Array, Bytes
+from cbir_gui.arrays import Array, Bytes, aligned
 from cbir_gui.features.kernels.jit import kernel
 
 #: Pixels settled together: few enough to stay in the first-level cache.
@@ -21,7 +21,7 @@ def median_filter(gray: Bytes, side: int) -> Bytes:
     # Signed bytes compare in one instruction on x86, and unsigned ones in two.
     signed = (gray.ravel() ^ 128).view(np.int8)
     out = np.zeros(gray.shape, np.uint8)
-    scratch = np.empty((2, CHUNK), np.int8)
+    scratch = aligned(2 * CHUNK, np.int8).reshape(2, CHUNK)
     _settle_bits(signed, _window(gray.shape[1], side), BITS, scratch, out.ravel())
     return out
 
