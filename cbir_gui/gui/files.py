@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
+from string import ascii_letters, digits
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
@@ -14,7 +15,8 @@ from cbir_gui.errors import CbirError
 from cbir_gui.gui.widgets.text import printable
 
 CSV = "Spreadsheets (*.csv)"
-_UNSAFE = re.compile(rb"[^A-Za-z0-9/:_.~\0-]")
+_SAFE = f"{ascii_letters}{digits}/:_.~\0-".encode()
+_UNSAFE = re.compile(b"[^%s]" % _SAFE)
 _ESCAPES = {bytes([byte]): b"%%%02X" % byte for byte in range(256)}
 
 
@@ -30,22 +32,21 @@ def show_in_folder(path: Path) -> None:
     open_file(path.parent)
 
 
-def addresses(paths: Sequence[str]) -> list[bytes]:
-    """``file:`` addresses, made in one pass, as ``Path.as_uri`` takes a second for 100,000."""
-    joined = os.fsencode("\0".join(paths).replace(os.sep, "/"))
-    escaped = _UNSAFE.sub(lambda found: _ESCAPES[found[0]], joined).split(b"\0")
-    # A Windows path begins with a drive, or with two slashes and a server.
-    starts = {b"//": b"file:"}
-    return [
-        starts.get(each[:2], b"file://" if each[:1] == b"/" else b"file:///") + each
-        for each in escaped
-    ]
+def addresses(paths: Sequence[str]) -> bytes:
+    """A ``file:`` address on each line, made in one pass: ``Path.as_uri`` takes 10 µs for each."""
+    joined = os.fsencode("\0".join(["", *paths]).replace(os.sep, "/"))
+    if joined.translate(None, _SAFE):
+        joined = _UNSAFE.sub(lambda found: _ESCAPES[found[0]], joined)
+    # A path begins with two slashes and a server, with one slash, or with a drive.
+    for start, scheme in (b"\0//", b"\nfile://"), (b"\0/", b"\nfile:///"), (b"\0", b"\nfile:///"):
+        joined = joined.replace(start, scheme)
+    return joined[1:]
 
 
 def path_text(paths: Sequence[str]) -> str:
     """Qt drops bytes that are not UTF-8, which names another file. An address can hold them."""
     text = "\n".join(paths)
-    return text if printable(text) == text else b"\n".join(addresses(paths)).decode()
+    return text if text.isascii() or printable(text) == text else addresses(paths).decode()
 
 
 def copy_path(*paths: str | Path) -> None:

@@ -10,9 +10,9 @@ from cbir_gui.gui.widgets.controls import action
 
 class Panes(QSplitter):
     def __init__(
-        self, header: HeaderBar, picker: QWidget, middle: QWidget, sidebar: QWidget
+        self, parent: QWidget, header: HeaderBar, picker: QWidget, middle: QWidget, sidebar: QWidget
     ) -> None:
-        super().__init__(childrenCollapsible=False, handleWidth=1)
+        super().__init__(parent, childrenCollapsible=False, handleWidth=1)
         self._header, self._picker, self._sidebar = header, picker, sidebar
         #: As it was last seen, so that the tabs stay put while the picker comes and goes.
         self._picker_width = max(272, picker.minimumWidth())

@@ -31,15 +31,15 @@ class MainWindow(QMainWindow):
 
         self.session = session = Session(self)
         self.controllers = Controllers(session)
-        self.workspace = Workspace(self, self.controllers)
+        self.pages = QStackedWidget()
+        self.setCentralWidget(self.pages)
+        self.workspace = Workspace(self.pages, self.controllers)
         self.navigation = Navigation(self.workspace)
         self.welcome = Welcome(self.workspace.opening)
         self.status = StatusBar(self.controllers.indexer)
         self.setStatusBar(self.status)
-        self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.workspace)
-        self.setCentralWidget(self.pages)
         self.notices = Notices(self.pages)
         self._needing_folder = fill_menu_bar(
             self, self.navigation, self.status, self.notices.dismiss

@@ -33,8 +33,9 @@ NEEDING_CLASSES = ("Evaluate", "Audit")
 
 
 class Workspace(QStackedWidget):
-    def __init__(self, window: QWidget, controllers: Controllers) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, controllers: Controllers) -> None:
+        super().__init__(parent)
+        window = parent.window()
         self.session = session = controllers.session
         self.picture = PictureActions(window, controllers.tray, session.enlargement_wanted.emit)
         self.opening = opening = OpeningActions(window, controllers.loader)
@@ -122,14 +123,19 @@ class Workspace(QStackedWidget):
         self.wide_tabs = self.browse, self.workbench["Duplicates"]
         for tab in self.wide_tabs:
             tab.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        # From the outside in, since Qt styles all of a widget's children anew each time it moves.
+        outer, inner = column(spacing=0), column(spacing=0)
+        self.views, middle = framed(outer), framed(inner, "canvas")
+        self.addWidget(self.views)
+        self.addWidget(self.large)
+        outer.addWidget(self.header)
+        self.panes = Panes(self.views, self.header, self.picker, middle, self.sidebar)
+        outer.addWidget(self.panes, 1)
+        for part in (self.limits, self.tabs, self.tray):
+            inner.addWidget(part, part is self.tabs)
         for title, view in self.titled_tabs.items():
             self.tabs.addWidget(view)
             self.header.tabs.addTab(title)
-        middle = column(self.limits, self.tabs, self.tray, spacing=0, grow=self.tabs)
-        self.panes = Panes(self.header, self.picker, framed(middle, "canvas"), self.sidebar)
-        self.views = framed(column(self.header, self.panes, spacing=0, grow=self.panes))
-        self.addWidget(self.views)
-        self.addWidget(self.large)
 
     def _connect(self) -> None:
         session = self.session

@@ -9,7 +9,7 @@ from cbir_gui.retrieval.hits import Hit, Results
 from cbir_gui.retrieval.presets import Preset
 
 #: Each ranking goes at least this far, so that one row can tell where another's hits are in it.
-DEPTH = 500
+DEPTH = 200
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,8 @@ class _Canvas:
     def dot(self, place: Array, color: tuple[int, ...], label: str = "") -> None:
         center = (place * self._zoom).tolist()
         self._draw.circle(center, 34 if label else 12, color, "black", 3)
-        self._draw.text(center, label, "black", anchor="mm", font_size=52, stroke_width=1)
+        if label:
+            self._draw.text(center, label, "black", anchor="mm", font_size=52, stroke_width=1)
 
     def frame(self, corners: Array) -> None:
         self._draw.line(

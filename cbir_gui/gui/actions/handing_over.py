@@ -17,7 +17,7 @@ DRAGGED_SIZE = 96, 72
 def copy_as_files(paths: Sequence[str]) -> None:
     """A file manager or a mail program pastes the files, and a text field their paths."""
     data = _as_files(listed := addresses(paths))
-    data.setData("x-special/gnome-copied-files", b"\n".join([b"copy", *listed]))
+    data.setData("x-special/gnome-copied-files", b"copy\n" + listed)
     data.setText(path_text(paths))
     QGuiApplication.clipboard().setMimeData(data)
 
@@ -50,9 +50,9 @@ class OwnDrops(QObject):
         return True
 
 
-def _as_files(listed: Sequence[bytes]) -> QMimeData:
+def _as_files(listed: bytes) -> QMimeData:
     data = QMimeData()
-    data.setData("text/uri-list", b"\r\n".join([*listed, b""]))
+    data.setData("text/uri-list", listed.replace(b"\n", b"\r\n") + b"\r\n")
     return data
 
 

@@ -148,10 +148,10 @@ class Indexer:
         quick = collection.quick_part(preset)
         Collection.compile_kernels(quick, progress)
         post(self._compiled)
-        notes: tuple[str, ...] = ()
+        first = None
         if quick != preset:
             announced = time.monotonic()
-            notes = update(quick).notes
+            first = update(quick)
             slow = preset.without(quick.descriptors).descriptors
             post(partial(self._show_part, collection.gallery(), slow))
             Collection.compile_kernels(preset, progress)
@@ -166,7 +166,9 @@ class Indexer:
             post(partial(session.notify, _wait(awaited, seconds)))
         announced = time.monotonic()
         last = update(preset)
-        last = replace(last, notes=tuple(dict.fromkeys(notes + last.notes)))
+        if first:
+            notes = tuple(dict.fromkeys(first.notes + last.notes))
+            last = replace(last, notes=notes, repeated=first.repeated)
         return last, collection.gallery(), collection.offline_folders() if last.offline else ()
 
     def _show_part(self, gallery: Gallery, slow: tuple[Descriptor, ...]) -> None:
@@ -190,7 +192,8 @@ class Indexer:
             forget = "Forget Offline Pictures", partial(self._start, forget_offline=True)
             download = "Download and Index Them", partial(self._start, download=True)
             offers = [forget] * bool(update.unreachable) + [download] * bool(update.in_the_cloud)
-            session.notify(" ".join(notes), "", *offers)
+            if news := [note for note in notes if note not in update.repeated]:
+                session.notify(" ".join(news), "", *offers)
         if gallery is not session.gallery or offline != self.offline:
             session.thumbnails.refresh()
             session.set_gallery(gallery)

@@ -118,4 +118,4 @@ def test_a_copy_does_not_wait_for_the_index(app, folder, answer, stalled):
 
 def test_addresses_are_those_of_pathlib(tmp_path):
     paths = [tmp_path / name for name in ("a b#1?.jpg", "100%.png", "é\r\n日本.jpg")]
-    assert files.addresses([*map(str, paths)]) == [path.as_uri().encode() for path in paths]
+    assert files.addresses([*map(str, paths)]).split() == [path.as_uri().encode() for path in paths]
