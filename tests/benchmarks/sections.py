@@ -78,6 +78,7 @@ _GROUPED = {
         keypoints.keypoint_clicks,
         window.window,
         window.window_features,
+        window.first_start,
         browsing.map_speed,
         browsing.frames,
         window.stalls,

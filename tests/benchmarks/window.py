@@ -11,6 +11,7 @@ import numpy as np
 from cbir_gui.retrieval.presets import load_preset
 from cbir_gui.retrieval.warmup import compile_elsewhere
 from tests.benchmarks.inputs import SIZES, home, indexed
+from tests.benchmarks.released import sides
 from tests.benchmarks.timing import spread
 
 
@@ -31,6 +32,46 @@ def window_features(bench):
     for title in runs[0]:
         times = [run[title] for run in runs]
         yield title, *(spread(one) if len(one) > 1 else f"{one[0]:.1f} s" for one in times)
+
+
+def first_start(bench):
+    """With no compiled kernel and no index: from opening WANG, and at once picking a picture,
+    until the first hits are there. Each version uses its own ``default``."""
+    yield "", "First hits"
+    for side in sides(bench):
+        fresh = side.at(bench.scratch("home"))
+        seconds = fresh.call(_first_hits, bench.data / "wang", bench.scratch("kernels"))
+        yield side.title, f"{seconds:.1f} s"
+
+
+def _first_hits(folder, kernels):
+    import os
+    import time
+    from pathlib import Path
+
+    os.environ.update(NUMBA_CACHE_DIR=kernels, QT_QPA_PLATFORM="offscreen")
+    from PySide6.QtWidgets import QApplication
+
+    from cbir_gui.gui.window import MainWindow
+
+    application = QApplication([])
+    window = MainWindow()
+    window.show()
+    session, started = window.session, time.perf_counter()
+
+    def seconds_until(condition):
+        while not condition():
+            assert time.perf_counter() - started < 240, "the window never got there"
+            application.processEvents()
+            time.sleep(0.01)
+        return time.perf_counter() - started
+
+    (getattr(window, "controllers", None) or window.flows).loader.open(Path(folder))
+    seconds_until(lambda: session.collection is not None)
+    session.search_from("400.jpg")
+    found = seconds_until(lambda: session.results)
+    session.close()
+    return found
 
 
 def endurance(bench):
