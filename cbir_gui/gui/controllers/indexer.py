@@ -129,18 +129,20 @@ class Indexer:
                 progress(step)
 
         def watch(step: Progress) -> None:
-            nonlocal announced
+            nonlocal announced, is_empty
             # A second pass that was called the same would seem to start all over.
             stage = f"Indexing for {_titles(slow)}" if slow and step.total else step.stage
             progress(replace(step, stage=stage))
-            if step.done and time.monotonic() - announced > GROWTH_SECONDS:
-                announced = time.monotonic()
+            is_due = len(collection) if is_empty else time.monotonic() - announced > GROWTH_SECONDS
+            if step.done and is_due:
+                announced, is_empty = time.monotonic(), False
                 post(session.index_changed.emit)
 
         if moves := collection.follow_folders():
             post(partial(self._follow, moves))
             raise Stopped
         known = len(collection)
+        is_empty = not known
         listing = collection.listing(give_way)
         if len(listing.names) > known + len(collection.problems()):
             post(partial(session.set_gallery, Gallery.listed(listing, collection.folders)))
