@@ -129,13 +129,14 @@ class Workspace(QStackedWidget):
         self.addWidget(self.views)
         self.addWidget(self.large)
         outer.addWidget(self.header)
-        self.panes = Panes(self.views, self.header, self.picker, middle, self.sidebar)
-        outer.addWidget(self.panes, 1)
         for part in (self.limits, self.tabs, self.tray):
             inner.addWidget(part, part is self.tabs)
         for title, view in self.titled_tabs.items():
             self.tabs.addWidget(view)
             self.header.tabs.addTab(title)
+        # Last, as Tab visits widgets in the order in which they join the window.
+        self.panes = Panes(self.views, self.header, self.picker, middle, self.sidebar)
+        outer.addWidget(self.panes, 1)
 
     def _connect(self) -> None:
         session = self.session

@@ -115,7 +115,7 @@ class Indexer:
         progress: OnProgress,
     ) -> Outcome:
         """Runs in the bulk lane."""
-        session, announced = self.session, 0.0
+        session, announced, is_empty = self.session, 0.0, False
         slow: tuple[Descriptor, ...] = ()
 
         def post(call: Call) -> None:
