@@ -4,6 +4,7 @@ Compiling is mostly Python and holds the GIL, so in the window's own process it 
 every click stutter.
 """
 
+import gc
 import hashlib
 import json
 import os
@@ -148,4 +149,7 @@ def _build() -> str:
 
 
 if __name__ == "__main__":
+    # A user is waiting, and this process is too short-lived to need tidying, now or as it ends.
+    gc.disable()
     compile_kernels(sys.argv[1])
+    os._exit(0)
