@@ -18,6 +18,9 @@ Codes = NDArray[np.uint16]
 #: What a bin that holds everything is stored as, so that not even a flat picture overflows.
 FULL_BIN = 255
 
+#: Neighbors often have one code. With tallies of their own, none waits for another's sum.
+_TALLIES = 4
+
 
 @dataclass(frozen=True)
 class Histogram(VectorDescriptor):
@@ -61,7 +64,7 @@ def code_shares(codes: Codes, bins: int, grid: int = 1, margin: int = 0) -> Floa
     height, width = codes.shape
     shares = np.empty((grid, grid, bins), np.float32)
     ys, xs = cell_borders(height, grid, margin), cell_borders(width, grid, margin)
-    _count(codes, ys, xs, np.zeros((grid, grid, 2, bins), np.int32), shares)
+    _count(codes, ys, xs, np.zeros((grid, grid, _TALLIES, bins), np.int32), shares)
     return shares
 
 
@@ -69,16 +72,18 @@ def code_shares(codes: Codes, bins: int, grid: int = 1, margin: int = 0) -> Floa
 def _count(codes: Codes, ys: Indices, xs: Indices, tallies: Array, shares: Floats) -> None:
     for row in range(len(ys) - 1):
         for column in range(len(xs) - 1):
-            # Neighbors often have one code. With two tallies, neither waits for the other's sum.
-            even, odd = tallies[row, column, 0], tallies[row, column, 1]
+            tally = tallies[row, column]
             left, width = xs[column], xs[column + 1] - xs[column]
             for y in range(ys[row], ys[row + 1]):
                 line = codes[y]
-                for pair in range(width // 2):
-                    even[line[np.uintp(left + 2 * pair)]] += 1
-                    odd[line[np.uintp(left + 2 * pair + 1)]] += 1
-                if width % 2:
-                    even[line[left + width - 1]] += 1
+                for group in range(width // _TALLIES):
+                    for k in range(_TALLIES):
+                        tally[k, line[np.uintp(left + _TALLIES * group + k)]] += 1
+                for x in range(width - width % _TALLIES, width):
+                    tally[0, line[left + x]] += 1
             area = width * (ys[row + 1] - ys[row])
-            for code in range(len(even)):
-                shares[row, column, code] = (even[code] + odd[code]) / area if area else 0.0
+            for code in range(tally.shape[1]):
+                total = 0
+                for k in range(_TALLIES):
+                    total += tally[k, code]
+                shares[row, column, code] = total / area if area else 0.0

@@ -20,9 +20,6 @@ _END = b"\xff\xd9"
 _SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]([\x01-\x04])")
 # Within a scan, 0xFF is only followed by a zero or by a restart's number.
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7]")
-# The decoder skips any other marker to get to the next restart.
-_END_OF_RESTARTS = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")
-_RESTART = re.compile(rb"\xff[\xd0-\xd7]")
 _INTERVAL = b"\xff\xdd\0\4"
 # What the decoder paints where it has no data. CMYK is stored inverted.
 _FILLERS = (128, (128, 128, 128), (127, 127, 127, 127))
@@ -107,9 +104,16 @@ def _lacks_restarts(data: bytes, header_end: int, image: JpegImageFile, size: Si
         math.ceil(side / 8 / (max(layer[at] for layer in image.layer) if image.layers > 1 else 1))
         for at, side in enumerate(size, 1)
     )
-    end = _END_OF_RESTARTS.search(data, header_end)
-    restarts = len(_RESTART.findall(data, header_end, end.start() if end else len(data)))
-    return (restarts + 1) * interval < (1 - MOST_MISSING) * across * down
+    return (_restarts(data, header_end) + 1) * interval < (1 - MOST_MISSING) * across * down
+
+
+def _restarts(data: bytes, header_end: int) -> int:
+    """How many come before the first marker that the decoder would not skip."""
+    scan = np.frombuffer(data, np.uint8, offset=header_end)
+    codes = scan[np.flatnonzero(scan[:-1] == 0xFF) + 1]
+    is_restart = (codes >= 0xD0) & (codes <= 0xD7)
+    has_ended = np.logical_or.accumulate((codes >= 0xC0) & (codes < 0xFF) & ~is_restart)
+    return int(np.count_nonzero(is_restart & ~has_ended))
 
 
 def _restart_interval(data: bytes, header_end: int) -> int:
