@@ -12,7 +12,6 @@ from cbir_gui.gui.widgets.controls import column, framed
 
 #: Of the window's width.
 LEAST_SHARE = 0.19
-ROOMY_LINES = 64
 
 
 class Sidebar(QScrollArea):
@@ -34,4 +33,4 @@ class Sidebar(QScrollArea):
         """A large window has room for a larger query, and for every descriptor's slider."""
         super().resizeEvent(event)
         self.setMinimumWidth(max(self._least_width, round(self.window().width() * LEAST_SHARE)))
-        self.preset.weights.set_roomy(self.height() > ROOMY_LINES * self.fontMetrics().height())
+        self.preset.weights.set_room(self.height() / self.fontMetrics().height())

@@ -55,7 +55,11 @@ class DescriptorRow(SliderRow):
         self.buttons = _small_button(self.edit), _small_button(self.remove)
         tools = row(*self.buttons, spacing=0)
         items = self.title, self.slider, self.share, tools
-        self.setLayout(row(*items, spacing=3, margins=(INDENT, 0, 0, 0), grow=self.slider))
+        self.meaning = PlainLabel(descriptor.term, "caption", wrap=True)
+        self.meaning.setContentsMargins(0, 0, 0, 10)
+        self.meaning.hide()
+        line = row(*items, spacing=3, grow=self.slider)
+        self.setLayout(column(line, self.meaning, spacing=1, margins=(INDENT, 0, 0, 0)))
         # Shown before it has a parent, it would be a window, and take the keyboard.
         self.buttons[0].setVisible(bool(descriptor.parameters))
 

@@ -14,6 +14,7 @@ from cbir_gui.values import Descriptor, Preset
 
 #: In average characters. A very long title must not widen the window.
 WIDEST_TITLE = 17
+ROOMY_LINES, EXPLAINED_LINES = 64, 76
 
 
 class WeightSliders(QWidget):
@@ -35,7 +36,7 @@ class WeightSliders(QWidget):
         self._aside: Names[str] = ()
         #: The groups that the user has opened or closed. The others open where there is room.
         self._wishes = Settings().get("open-groups", dict[str, bool]())
-        self._roomy = False
+        self._roomy = self._explained = False
         #: The weight at the right end of a descriptor's slider. A preset may have weights over 1.
         self._full = 1.0
         self._sliding = False
@@ -67,9 +68,11 @@ class WeightSliders(QWidget):
             self._aside = names
             self._show_weights()
 
-    def set_roomy(self, roomy: bool) -> None:
-        if roomy != self._roomy:
-            self._roomy = roomy
+    def set_room(self, lines: float) -> None:
+        """In a tall sidebar the groups open, and in a taller one each descriptor is explained."""
+        roomy, explained = lines > ROOMY_LINES, lines > EXPLAINED_LINES
+        if (roomy, explained) != (self._roomy, self._explained):
+            self._roomy, self._explained = roomy, explained
             self._layout.setSpacing(16 if roomy else 3)
             self._open_groups()
 
@@ -91,6 +94,8 @@ class WeightSliders(QWidget):
             each.toggle.setChecked(
                 self._wishes.get(group, alone or (self._roomy and group in used))
             )
+        for one in self.rows.values():
+            one.meaning.setVisible(self._explained)
         self.opened.emit(all(self.groups[group].toggle.isChecked() for group in used))
 
     def _show_weights(self) -> None:

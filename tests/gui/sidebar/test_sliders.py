@@ -93,3 +93,12 @@ def test_one_switch_goes_between_a_paper_as_written_and_our_departures(app, stal
     ours = Collection.preset("classify")
     assert app.session.preset == ours.with_weights(ours.weights | {"hog": 0.4})
     assert (presets.chosen, switch.currentIndex()) == (ours, 1)
+
+
+def test_a_tall_window_says_what_each_descriptor_measures(app):
+    row = app.space.sidebar.preset.weights.rows["hog"]
+    for height, is_explained in (2400, True), (720, False):
+        app.window.resize(1280, height)
+        app.settle()
+        assert row.meaning.isVisible() == is_explained
+    assert row.meaning.text() == row.descriptor.term
