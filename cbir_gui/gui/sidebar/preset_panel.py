@@ -145,7 +145,7 @@ class NeuralOffer(QFrame):
         self.turn_on.setProperty("role", "primary")
         self.turn_on.setToolTip(commands.go_neural.toolTip())
         self.turn_on.clicked.connect(commands.accept_neural)
-        words = column(PlainLabel("Closer matches", "heading"), self.text, spacing=1)
+        words = column(PlainLabel("Neural model", "heading"), self.text, spacing=1)
         self.setLayout(row(words, self.turn_on, margins=(12, 8, 10, 9), grow=words))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -153,4 +153,4 @@ class NeuralOffer(QFrame):
 
     def show_size(self) -> None:
         download = "" if self._model.installed else f"\nDownloads {self._model.size_text}."
-        self.text.setText(f"By a neural model.{download}")
+        self.text.setText(f"Matches photos better.{download}")

@@ -33,18 +33,13 @@ QPushButton, QToolButton {
     outline: 0;
 }
 QToolButton { padding: 4px 8px; }
-QToolButton[role="flat"], QPushButton[role="flat"] {
-    background: transparent; border-color: transparent; padding: 3px;
-}
-QPushButton[role="flat"] { padding: 4px 7px; text-align: left; }
-QPushButton:hover, QToolButton:hover, QPushButton[role="flat"]:hover,
-QToolButton[role="flat"]:hover { background: $well; }
+QToolButton[role="flat"] { background: transparent; border-color: transparent; padding: 3px; }
+QPushButton:hover, QToolButton:hover, QToolButton[role="flat"]:hover { background: $well; }
 QPushButton:pressed, QToolButton:pressed { background: $border; }
 QPushButton:checked, QToolButton:checked, QToolButton[role="flat"]:checked {
     background: $accent_soft;
 }
-QPushButton:focus, QToolButton:focus, QPushButton[role="flat"]:focus,
-QToolButton[role="flat"]:focus { border-color: $accent; }
+QPushButton:focus, QToolButton:focus, QToolButton[role="flat"]:focus { border-color: $accent; }
 QPushButton[role="primary"], QToolButton[role="primary"] {
     background: $accent_fill; border-color: $accent_fill; color: white;
 }
@@ -101,8 +96,6 @@ QSlider::handle:horizontal:focus { background: $accent; }
 QProgressBar { background: $border; border: 0; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent_fill; border-radius: 3px; }
 
-QTabWidget::pane { border: 0; border-top: 1px solid $border; }
-QTabWidget::tab-bar { left: 8px; }
 QTabBar { qproperty-drawBase: 0; outline: 0; }
 QTabBar::tab {
     color: $muted; padding: 10px 2px 8px; margin: 0 8px; border-bottom: 2px solid transparent;
