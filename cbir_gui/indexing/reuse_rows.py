@@ -21,6 +21,7 @@ from cbir_gui.store.digests import positions
 from cbir_gui.store.index import Index
 from cbir_gui.store.index_folders import index_locations
 from cbir_gui.store.store import Store
+from cbir_gui.store.thumbnail_cache import Keeper
 from cbir_gui.store.writer import Content, Writer
 
 STAGE = "Recognizing pictures"
@@ -35,7 +36,7 @@ Stamps = dict[str, Stamp]
 def adopt(
     store: Store, writer: Writer, listing: Listing, new: Sequence[int], progress: OnProgress
 ) -> bool:
-    """Add those ``new`` files that another index knows, with all their rows. Say if any were."""
+    """Add those ``new`` files that another index knows, with rows and thumbnails. Say if any."""
     others = [location for location in index_locations() if location != store.location]
     if not others or not new or len(new) < min(WORTHWHILE, len(listing.names) / 2):
         return False
@@ -108,6 +109,7 @@ class _Donor:
                 digests = contents["digest"][slots][numbers >= 0]
                 writer.add_rows(key, digests.tolist(), rows[numbers[numbers >= 0]])
         writer.commit()
+        Keeper(writer.location).copy(self._index.location, contents["digest"][slots].tolist())
 
     def _recall(self, name: str, stamp: Stamp) -> Reading | None:
         file = self._files.get(name)

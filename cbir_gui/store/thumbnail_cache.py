@@ -103,6 +103,13 @@ class Keeper:
                 self._room[shard] -= len(data)
                 file.write_bytes(data)
 
+    def copy(self, source: Path, digests: Iterable[int]) -> None:
+        """Keep those that the index at ``source`` has of these contents."""
+        for digest in digests if (source / _FOLDER).exists() else ():
+            with suppress(OSError):
+                self.keep(digest, file_of_content(source, digest).read_bytes())
+        self.make_room()
+
     def make_room(self) -> None:
         """Bring the shards that it has added to back within the limit."""
         for shard in self._room:

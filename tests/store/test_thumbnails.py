@@ -159,6 +159,14 @@ def test_it_outlives_a_renaming_but_no_edit_or_deletion(store):
     assert left not in before
 
 
+def test_a_backup_gets_its_thumbnails_with_its_rows(tmp_path, monkeypatch):
+    indexed(photograph(tmp_path / "first" / "a.jpg", 0).parent)
+    monkeypatch.delattr("cbir_gui.indexing.reading.decode")
+    backup = indexed(shutil.copytree(tmp_path / "first", tmp_path / "backup"))
+    shutil.rmtree(backup.folder)
+    assert thumbnail(backup, "a.jpg", 384).shape == (192, 384, 3)
+
+
 def test_small_pictures_cost_indexing_no_thumbnail(folder):
     assert not cached(indexed(folder))
 
