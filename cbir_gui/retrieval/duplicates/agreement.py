@@ -50,7 +50,7 @@ def agreement(overlay: Overlay) -> Agreement:
     inside = inside & ~bars(ours, theirs, inside, gaps.mean(axis=-1) > GAP)
 
     textured = (spreads > _TEXTURE) & inside
-    telling = textured & ~(_frame(a) & _frame(b))
+    telling = textured & ~(_frame(a, spreads[0]) & _frame(b, spreads[1]))
     # Under a translucent mark, the picture still shows.
     shows = textured.all(axis=0) & (correlations > _SHOWING)
     changed = inside & ~shows & (~alike | (gaps.mean(axis=-1) > _MOST_COLOR_CHANGE))
@@ -67,13 +67,13 @@ def agreement(overlay: Overlay) -> Agreement:
     return Agreement(kept, changed.sum() / inside.sum(), replaced, closeness)
 
 
-def _frame(centered: Array) -> Mask:
+def _frame(centered: Array, spreads: Array) -> Mask:
     """The outer lines of cells that one straight edge runs along. All scanned slides share them."""
-    squares = centered.reshape(*centered.shape[:2], CELL, CELL)
-    variances, frame = centered.var(axis=-1), np.zeros(centered.shape[:2], bool)
+    frame, lines_of = np.zeros(spreads.shape, bool), np.indices((CELL, CELL)).reshape(2, -1, 1)
     for axis in 0, 1:
-        edges = squares.mean(axis=3 - axis).var(axis=-1)
-        straight = (edges > _STRAIGHT * variances) & (edges > _TEXTURE**2)
+        means = centered @ ((lines_of[axis] == np.arange(CELL)) / np.float32(CELL))
+        edges = np.vecdot(means, means) / CELL
+        straight = (edges > _STRAIGHT * spreads**2) & (edges > _TEXTURE**2)
         lines = straight.mean(axis=1 - axis) > 0.6
         lines[len(lines) // 5 : len(lines) - len(lines) // 5] = False
         frame.swapaxes(0, axis)[lines] = True

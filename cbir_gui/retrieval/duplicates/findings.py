@@ -6,6 +6,7 @@ be worked out again, so trouble with their file only costs time.
 
 import json
 import sqlite3
+import struct
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,7 +25,7 @@ FILE_NAME = "comparisons.sqlite"
 #: Past this size, which pictures that are long gone add to, it starts afresh.
 MOST_BYTES = 512 << 20
 _UNSAVED = 500
-_SCHEMA = "CREATE TABLE IF NOT EXISTS findings (key BLOB PRIMARY KEY, json TEXT) WITHOUT ROWID"
+_SCHEMA = "CREATE TABLE IF NOT EXISTS findings (key BLOB PRIMARY KEY, json TEXT)"
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,8 @@ class Findings:
 
 
 def _stored_key(topic: Topic[T], key: Key) -> bytes:
-    parts = _checks(), digest_of([topic.name.encode()]) >> 48, *key
-    return b"".join(part.to_bytes(8) for part in parts)
+    parts = _checks(), *key
+    return topic.name.encode() + struct.pack(f">{len(parts)}Q", *parts)
 
 
 @cache

@@ -9,7 +9,7 @@ import numpy as np
 
 from cbir_gui.arrays import Bytes, Indices
 from cbir_gui.features.descriptors.fingerprint import Fingerprint
-from cbir_gui.features.picture import Picture
+from cbir_gui.features.picture import LONG_SIDE, Picture
 from cbir_gui.images.decode import UnreadableImageError
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.retrieval.duplicates.candidates import find_candidates
@@ -21,10 +21,10 @@ from cbir_gui.retrieval.duplicates.spreading import Spread
 from cbir_gui.retrieval.duplicates.versions import Partition, VersionSearch
 from cbir_gui.retrieval.ranking import Ranking
 from cbir_gui.store.snapshot import Snapshot
+from cbir_gui.store.thumbnails import SLOW_BYTES, USUAL_SIDE
 from cbir_gui.threads import thread_limit
 
 _MOST_KEPT = 10_000
-_THUMBNAIL = 256
 
 
 class CopyFolder:
@@ -116,7 +116,8 @@ class CopyFolder:
         column = self._snapshot.column(Fingerprint())
         if column.present[image]:
             return np.array(column.rows[column.slots[image]])
-        return Fingerprint().row(Picture(self._thumbnail(self._snapshot.names[image], _THUMBNAIL)))
+        side = USUAL_SIDE if self._snapshot.sizes[image] > SLOW_BYTES else LONG_SIDE
+        return Fingerprint().row(Picture(self._thumbnail(self._snapshot.names[image], side)))
 
 
 def _by_moment(contents: Iterable[FileContent], examiner: Examiner) -> Iterator[list[FileContent]]:

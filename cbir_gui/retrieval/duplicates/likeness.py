@@ -8,7 +8,7 @@ from PIL import Image
 from cbir_gui.arrays import Array
 from cbir_gui.features.picture import LONG_SIDE
 from cbir_gui.retrieval.duplicates.agreement import Agreement, agreement
-from cbir_gui.retrieval.duplicates.marks import is_lettered_over, is_rewritten
+from cbir_gui.retrieval.duplicates.marks import is_lettered_over, is_rewritten, may_be_paper
 from cbir_gui.retrieval.duplicates.overlay import Overlay, covered, refined
 
 #: The share of the smaller view that must lie within the larger.
@@ -56,7 +56,10 @@ def are_versions(part: Image.Image, whole: Image.Image, transform: Array, in_bur
         return (
             (is_rigid or found.closeness > _LEAST_CLOSENESS_IF_STRETCHED)
             and (_ONE_PICTURE.is_met_by(found) or is_lettered_over(overlay))
-            and not is_rewritten(Overlay.of(part, whole, transform, LONG_SIDE))
+            and not (
+                may_be_paper(part, covered(transform))
+                and is_rewritten(Overlay.of(part, whole, transform, LONG_SIDE))
+            )
         )
 
     return holds(transform) or holds(refined(part, whole, transform))

@@ -5,6 +5,7 @@ is 0 if it is opaque. Another object on the same backdrop obeys no such rule.
 """
 
 import numpy as np
+from PIL import Image
 
 from cbir_gui.arrays import Array, Mask
 from cbir_gui.retrieval.duplicates.overlay import CELL, Overlay, cells, smooth
@@ -82,6 +83,12 @@ def is_lettered_over(overlay: Overlay) -> bool:
         and np.mean(same.mean(axis=1) > 0.15) > 0.85
         and np.subtract(*np.quantile(a[same], (0.8, 0.2))) > GAP
     )
+
+
+def may_be_paper(image: Image.Image, share: float) -> bool:
+    """Whether that share of it can have as much of one tone as ``is_rewritten`` asks for."""
+    commonest = np.convolve(image.convert("L").histogram(), np.ones(2 * GAP + 1)).max()
+    return bool(commonest > 0.9 * _LEAST_PAPER * share * image.width * image.height)
 
 
 def is_rewritten(overlay: Overlay) -> bool:

@@ -38,6 +38,10 @@ class Spread:
         with self._lock:
             self._done += steps
 
+    def report(self) -> None:
+        """Only on the caller's thread."""
+        self._progress(Progress(self._stage, self._done, self._total))
+
     def check(self) -> None:
         """Called between the steps of a long task, to end it when nobody waits for it."""
         if self._is_over:
@@ -67,6 +71,6 @@ class Spread:
 
     def _result(self, future: Future[R]) -> R:
         while True:
-            self._progress(Progress(self._stage, self._done, self._total))
+            self.report()
             if future.done() or wait([future], _TICK_SECONDS).done:
                 return future.result()

@@ -5,11 +5,11 @@ decide. A stack is all that is joined by such pairs.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -104,31 +104,33 @@ class VersionSearch:
         next_shot = dict(zip(by_date[soon].tolist(), by_date[soon + 1].tolist(), strict=True))
         roots = {image: partition.root(image) for image in images.tolist()}
 
-        def proposals(at: int) -> list[Proposal]:
+        def partners(at: int) -> list[Partner]:
             image = int(images[at])
 
-            def checked(others: Sequence[Partner], most: int) -> list[Proposal]:
-                apart = [one for one in others if roots[one.image] != roots[image]][:most]
-                ours = self._content(image)
-                found = (self._proposed(ours, one) for one in apart)
-                return [one for one in found if one]
+            def apart(others: Iterable[Partner], most: int) -> list[Partner]:
+                return [*islice((one for one in others if roots[one.image] != roots[image]), most)]
 
             matches = self._voted(image) if vote else self._followers(at)
             alike = images[candidates.of(at)].tolist()
             next_in_time = [int(images[next_shot[at]])] if at in next_shot else []
             return [
-                *checked(matches, NEIGHBORS),
-                *checked([Partner(one, IN_PLACE, _ROUGHLY_ALIKE) for one in alike], LOOK_ALIKES),
-                *checked([Partner(one, IN_PLACE, _MUCH_ALIKE) for one in next_in_time], 1),
+                *apart(matches, NEIGHBORS),
+                *apart((Partner(one, IN_PLACE, _ROUGHLY_ALIKE) for one in alike), LOOK_ALIKES),
+                *apart((Partner(one, IN_PLACE, _MUCH_ALIKE) for one in next_in_time), 1),
             ]
 
         self._spread.expect("Finding versions", len(images))
-        found = self._spread.map_quick(proposals, range(len(images)))
-        self._confirm([some for some in found if some], partition)
+        found = self._spread.map_quick(partners, range(len(images)))
+        self._spread.expect("Comparing versions", len(images))
+        for start in range(0, len(images), _BATCH):
+            batch = images[start : start + _BATCH].tolist()
+            # Every picture's best goes first, so that most of the others need not be tried.
+            for wave in zip_longest(*found[start : start + _BATCH]):
+                self._confirm(zip(batch, wave, strict=True), partition)
+            self._spread.advance(len(batch))
+            self._spread.report()
 
-    def _confirm(self, proposals: Sequence[list[Proposal]], partition: Partition) -> None:
-        """Every picture's best goes first, so that most of the others need not be tried."""
-
+    def _confirm(self, pairs: Iterable[tuple[int, Partner | None]], partition: Partition) -> None:
         def ends(one: Proposal) -> list[int]:
             return [self._by_digest[content.digest] for content in (one.part, one.whole)]
 
@@ -137,15 +139,15 @@ class VersionSearch:
                 return self._examiner.are_versions(one, np.ptp(self._snapshot.dates[ends(one)]))
             return False
 
-        self._spread.expect("Comparing versions", sum(map(len, proposals)))
-        for start in range(0, len(proposals), _BATCH):
-            for wave in zip_longest(*proposals[start : start + _BATCH]):
-                pairs = {one.key: one for one in wave if one}.values()
-                apart = [one for one in pairs if len({*map(partition.root, ends(one))}) > 1]
-                for one, is_version in zip(apart, self._spread.map(holds, apart), strict=True):
-                    if is_version:
-                        partition.join(ends(one))
-                self._spread.advance(sum(map(bool, wave)))
+        proposed = (
+            self._proposed(self._content(image), partner)
+            for image, partner in pairs
+            if partner and partition.root(image) != partition.root(partner.image)
+        )
+        distinct = [*{one.key: one for one in proposed if one}.values()]
+        for one, is_version in zip(distinct, self._spread.map(holds, distinct), strict=True):
+            if is_version:
+                partition.join(ends(one))
 
     def _proposed(self, first: FileContent, partner: Partner) -> Proposal | None:
         """The pair, if their fingerprints correlate well enough when one is laid over the other."""
