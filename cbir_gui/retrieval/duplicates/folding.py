@@ -25,6 +25,8 @@ from cbir_gui.store.thumbnails import SLOW_BYTES, USUAL_SIDE
 from cbir_gui.threads import thread_limit
 
 _MOST_KEPT = 10_000
+#: So many hits past the last tile are looked at for copies, to begin with.
+_FURTHER = 20
 
 
 class CopyFolder:
@@ -42,7 +44,7 @@ class CopyFolder:
         """The ``top`` hits, and the copies of each. ``best`` ranks as many as it is asked for."""
         if len(self._contents) > _MOST_KEPT:
             self._contents.clear()
-        count = 2 * top
+        count = top + min(top, _FURTHER)
         with examining(self._folder) as examiner, Spread(thread_limit(), progress) as spread:
             while True:
                 ranking = best(count)
