@@ -6,12 +6,16 @@ import os
 import numpy as np
 import pillow_heif
 from PIL import Image
+from sklearn.metrics import average_precision_score
+from sklearn.preprocessing import normalize
 
-from cbir_gui import Collection
+from cbir_gui import Collection, Picture
 from cbir_gui.images.budget import Reservation
 from cbir_gui.images.decode import decode
 from cbir_gui.images.formats.frame import fitted
 from cbir_gui.images.formats.heif_preview import heic_preview
+from cbir_gui.progress import unwatched
+from cbir_gui.retrieval.presets import load_preset
 from tests.benchmarks.inputs import camera_files
 from tests.benchmarks.released import sides
 from tests.images.heic import phone_heic
@@ -162,3 +166,32 @@ def _as_heic(bench, name):
                 file.write_bytes(content)
         used.append(heic_preview(io.BytesIO(every.read_bytes()), 384, Reservation()) is not None)
     return [root / kind for kind in _KINDS], f"{sum(used)} of {len(used)}"
+
+
+def preview_vectors(bench):
+    """mAP of the neural descriptors by cosine, on the first 160 of those HEIC files of Holidays.
+    They see the working size, as they do for a camera's picture."""
+    yield "", "No previews", "All", "Every other", "Cosine of a preview's vector"
+    files = sorted(_as_heic(bench, "holidays")[0][1].rglob("*.heic"))[:160]
+    scenes = np.array([file.parent.name for file in files])
+    pictures = [
+        [Picture(decode(file, 384, preview=preview).rgb) for file in files]
+        for preview in (False, True)
+    ]
+    for name in "dinov2", "words":
+        [descriptor] = [one for one in load_preset(name).descriptors if one.model]
+        if not descriptor.model.installed:
+            descriptor.model.install(None, unwatched)
+        real, small = (
+            normalize(descriptor.vectors(np.array([*map(descriptor.row, some)])))
+            for some in pictures
+        )
+        half = np.where(np.arange(len(files))[:, None] % 2, small, real)
+        figures = *(_map(one, scenes) for one in (real, small, half)), np.vecdot(real, small).mean()
+        yield descriptor.name, *(f"{figure:.3f}" for figure in figures)
+
+
+def _map(vectors, scenes):
+    others = ~np.eye(len(scenes), dtype=bool)
+    rows = zip((scenes[:, None] == scenes), vectors @ vectors.T, others, strict=True)
+    return np.mean([average_precision_score(a[m], b[m]) for a, b, m in rows if a[m].any()])

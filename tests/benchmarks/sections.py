@@ -50,6 +50,7 @@ _GROUPED = {
         keypoints.crops,
         textures.textures,
         previews.preview_precision,
+        previews.preview_vectors,
         words.words,
         words.nothing_close,
     ],
