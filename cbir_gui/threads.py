@@ -49,11 +49,14 @@ def limit_threads(jobs: int | None, *, libraries: bool = False) -> Iterator[None
 
 
 @contextmanager
-def beside(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
-    """Offer a few milliseconds of work to a spare thread, and give the way to ask for its result.
+def beside(work: Callable[[], T], jobs: int = 2) -> Iterator[Callable[[], T]]:
+    """Offer short work to a spare thread, and give the way to ask for its result.
 
     Whoever asks before a thread has begun does the work, so a busy core holds up nobody.
     """
+    if jobs < 2:
+        yield work
+        return
     offered = _spare_threads().submit(_alone, work)
     try:
         yield lambda: _alone(work) if offered.cancel() else offered.result()

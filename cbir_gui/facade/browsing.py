@@ -45,7 +45,7 @@ class Browsing(Indexing):
         """All that can have a slider here, with the imported vectors that cover any image."""
         snapshot = self.snapshot()
         imported = imported_descriptors().items()
-        here = {name: one for name, one in imported if snapshot.column(one).present.any()}
+        here = {name: one for name, one in imported if not snapshot.column(one).is_empty}
         return registry.available() | here
 
     def gallery(self) -> Gallery:

@@ -96,7 +96,7 @@ class Indexing(OpenFolder):
         self, snapshot: Snapshot, descriptors: Sequence[Descriptor], *, every: bool
     ) -> None:
         """``every`` spares what a stage applies, since a ranking can do without that."""
-        absent = [d for d in descriptors if d.computed and not snapshot.column(d).present.any()]
+        absent = [d for d in descriptors if d.computed and snapshot.column(d).is_empty]
         if any(every and not d.stage for d in absent) or 0 < len(absent) == len(descriptors):
             names = ", ".join(descriptor.name for descriptor in absent)
             raise CbirError(f"{self.folders} is not indexed for {names}.")

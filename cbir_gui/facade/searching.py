@@ -10,7 +10,7 @@ from cbir_gui.facade.indexing import Indexing
 from cbir_gui.features.descriptor import Descriptor, Text
 from cbir_gui.features.panels.kinds import PanelPair
 from cbir_gui.images.decode import ImageSource
-from cbir_gui.progress import OnProgress, Progress, unwatched
+from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.retrieval.examples import Region, Source, load_picture
 from cbir_gui.retrieval.hits import ManyResults, Results
 from cbir_gui.retrieval.presets import descriptor_named
@@ -89,18 +89,14 @@ class Searching(Indexing):
             SearchRequest(liked, (), None, chosen[choice], *settings)
             for liked, choice in zip(each, choices, strict=True)
         ]
-        found = ManyResults()
         if not requests:
-            return found
+            return ManyResults()
         self._try_out(each[0])
         snapshot = self._ready([d for one in chosen.values() for d in one.descriptors], progress)
         classes = cache(partial(self.labels, labels, snapshot.names))
         with limit_threads(self._jobs):
             searcher = SnapshotSearcher(self.folder, snapshot, self.stores.thumbnail, batch=True)
-            for request in requests:
-                progress(Progress("Searching", len(found), len(requests)))
-                found.append(searcher.search(request, classes, progress))
-        return found
+            return searcher.search_many(requests, classes, progress)
 
     def scope(
         self, subfolder: Location = "", since: date | None = None, until: date | None = None

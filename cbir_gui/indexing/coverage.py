@@ -79,7 +79,7 @@ def coverage_of(snapshot: Snapshot, descriptors: Sequence[Descriptor]) -> Covera
             if waiting > max(1, STRAGGLERS * len(snapshot)) or not present.any():
                 behind.append(descriptor)
     if len(behind) == len(descriptors):  # A search of some pictures is better than none.
-        empty = [one for one in behind if not snapshot.column(one).present.any()]
+        empty = [one for one in behind if snapshot.column(one).is_empty]
         behind = empty if len(empty) < len(descriptors) else []
     used = [descriptor for descriptor in descriptors if descriptor not in behind]
     lacking = ~searchable(snapshot, used)

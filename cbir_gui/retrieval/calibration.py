@@ -79,6 +79,17 @@ class CalibratedDistance:
         out[known] = self._from_row(row, slots[known], region)
         return out
 
+    def from_rows(self, rows: Array) -> Floats:
+        """The distances from each of several rows to all images, in one call of the kernel."""
+
+        def take(stored: Array, slots: Indices) -> Floats:
+            i, j = np.arange(len(rows)).repeat(len(slots)), np.tile(slots, len(rows))
+            return self.descriptor.pair_distances(rows, i, stored, j).reshape(len(rows), -1)
+
+        column = self.column
+        unknown = np.float32(self.calibration.mean)
+        return np.where(column.present, scan(column.rows, column.slots, take), unknown)
+
     def _from_row(self, row: Array, slots: Indices, region: bool) -> Floats:
         descriptor = self.descriptor
 

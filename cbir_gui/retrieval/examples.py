@@ -13,7 +13,7 @@ from cbir_gui.errors import UsageError
 from cbir_gui.features.descriptor import ExampleKind, Text
 from cbir_gui.features.picture import LONG_SIDE, Picture
 from cbir_gui.images.decode import Decoded, ImageSource, decode
-from cbir_gui.images.path_matching import locate, name_in
+from cbir_gui.images.path_matching import name_in
 from cbir_gui.images.stamps import Stamp
 from cbir_gui.retrieval.query import Example, Query
 from cbir_gui.store.snapshot import Snapshot
@@ -66,11 +66,11 @@ class Examples:
     def query(
         self, like: Sequence[Source], unlike: Sequence[Source], region: Region | None
     ) -> Query:
+        """A file is given by its absolute path."""
         standing: dict[Hashable, Example] = {}
         examples, left_out = [], []
         boxed = next((at for at, given in enumerate(like) if not isinstance(given, Text)), None)
-        for at, given in enumerate((*like, *unlike)):
-            source = locate(self._folder, given)
+        for at, source in enumerate((*like, *unlike)):
             box = region if at == boxed else None
             member = self._member_at(source) if isinstance(source, Path) else None
             key = _identity(source), box

@@ -24,11 +24,16 @@ class Distances:
     A cheap one is taken to every image at once, a costly one only to the images asked for.
     """
 
-    def __init__(self, calibrated: CalibratedDistance, row: Array, kind: ExampleKind) -> None:
+    def __init__(
+        self,
+        calibrated: CalibratedDistance,
+        row: Array,
+        kind: ExampleKind,
+        whole: Floats | None = None,
+    ) -> None:
         self.calibrated = calibrated
         self._row, self._region = row, kind is ExampleKind.REGION
-        self._values: Floats | None = None
-        self._whole = False
+        self._values, self._whole = whole, whole is not None
         self.calibration = calibrated.calibration
         if kind is not ExampleKind.PICTURE or len(calibrated.sample) < 2:
             # Pairs of whole images say nothing about other examples, and one image has no pairs.

@@ -3,7 +3,8 @@
 Candidates and fusion come first. Then each stage of the preset takes a ranking and gives one.
 """
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
@@ -37,6 +38,10 @@ SHORTLIST = 300
 POOL = 1_000
 #: Distances from a query's examples are kept up to this many values, the first example's always.
 KEPT_VALUES = 32_000_000
+#: Queries to come are scanned together if that makes at most this many distances of a descriptor.
+PREPARED_VALUES = 128_000
+
+Scanned = dict[tuple[Example, Descriptor], Distances]
 
 
 @dataclass(frozen=True)
@@ -118,8 +123,8 @@ class Ranker:
         #: What stages keep from one query to the next, each under a key of its own.
         self.caches: dict[object, Any] = {}
         self._calibrated: dict[Descriptor, CalibratedDistance] = {}
-        self._kept: dict[tuple[Example, Descriptor], Distances] = {}
-        self._held: dict[tuple[Example, Descriptor], Distances] = {}
+        self._kept: Scanned = {}
+        self._held: Scanned = {}
 
     def rank(
         self,
@@ -206,6 +211,30 @@ class Ranker:
             self._kept[key] = distances
         return distances
 
+    def prepare(self, asked: Iterable[tuple[Query, Preset]]) -> Scanned:
+        """Work out the rows of queries to come, and in a small collection their distances.
+
+        Another thread may do this while queries are ranked. ``expect`` takes the result.
+        """
+        pictures: defaultdict[Descriptor, list[Example]] = defaultdict(list)
+        for query, preset in asked:
+            for descriptor in preset.descriptors:
+                if self._has_rows(query, descriptor) and not descriptor.stage:
+                    pictures[descriptor] += [e for e in query.like if e.kind is ExampleKind.PICTURE]
+        scanned = {}
+        for descriptor, examples in pictures.items():
+            if 0 < len(examples) * len(self.snapshot) <= PREPARED_VALUES:
+                calibrated = self.calibrated(descriptor)
+                rows = np.array([example.row(descriptor) for example in examples])
+                for example, row, values in zip(
+                    examples, rows, calibrated.from_rows(rows), strict=True
+                ):
+                    scanned[example, descriptor] = Distances(calibrated, row, example.kind, values)
+        return scanned
+
+    def expect(self, scanned: Scanned) -> None:
+        self._held = scanned
+
     def hold(self) -> None:
         """The last query will come again: keep its dearest distances, if there is room."""
         if len(self._held) * len(self.snapshot) < KEPT_VALUES:
@@ -222,7 +251,7 @@ class Ranker:
         return term.weight * (self.calibrated(term.descriptor).weight_share if adapted else 1)
 
     def _has_rows(self, query: Query, descriptor: Descriptor) -> bool:
-        return bool(self.snapshot.column(descriptor).present.any()) and all(
+        return not self.snapshot.column(descriptor).is_empty and all(
             example.row(descriptor) is not None for example in (*query.like, *query.unlike)
         )
 

@@ -7,26 +7,27 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from cbir_gui.arrays import Bytes, Indices, Mask
 from cbir_gui.errors import UsageError
 from cbir_gui.features.descriptor import Descriptor, ExampleKind, Text
 from cbir_gui.images.labels.classes import Labels
 from cbir_gui.indexing.coverage import Coverage, coverage_of
-from cbir_gui.progress import OnProgress
+from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.retrieval.examples import Examples, Region, Source
-from cbir_gui.retrieval.hits import Hit, Results
+from cbir_gui.retrieval.hits import Hit, ManyResults, Results
 from cbir_gui.retrieval.presets import Preset
 from cbir_gui.retrieval.query import Query
 from cbir_gui.retrieval.ranking import Ranker, Ranking
 from cbir_gui.retrieval.scope import Scope
 from cbir_gui.retrieval.words import WordSearch, readers
 from cbir_gui.store.snapshot import Snapshot
-from cbir_gui.threads import thread_limit
+from cbir_gui.threads import beside, thread_limit
 
 if TYPE_CHECKING:
     from cbir_gui.retrieval.duplicates.folding import CopyFolder
+
+#: How many of a batch's queries are prepared together. Each may hold a decoded picture.
+AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -88,15 +89,40 @@ class SnapshotSearcher:
         self._scoped: dict[Scope, Mask] = {}
         self._serving: tuple[object, tuple[Preset, Coverage]] | None = None
 
+    def search_many(
+        self, requests: Sequence[SearchRequest], labels: Callable[[], Labels], progress: OnProgress
+    ) -> ManyResults:
+        """While some requests are ranked, a spare thread prepares the next few."""
+
+        def asked(start: int) -> list[tuple[Query, Preset]]:
+            some = requests[start : start + AT_ONCE]
+            return [(self._examples.query(it.like, it.unlike, it.region), it.preset) for it in some]
+
+        found, ranker, present = ManyResults(), self._ranker, asked(0)
+        ranker.expect(ranker.prepare(present))
+        while present:
+            coming = asked(len(found) + len(present))
+            with beside(partial(ranker.prepare, coming), ranker.jobs) as prepared:
+                for query, _ in present:
+                    progress(Progress("Searching", len(found), len(requests)))
+                    found.append(self.search(requests[len(found)], labels, progress, query))
+                ranker.expect(prepared())
+            present = coming
+        return found
+
     def search(
-        self, request: SearchRequest, labels: Callable[[], Labels], progress: OnProgress
+        self,
+        request: SearchRequest,
+        labels: Callable[[], Labels],
+        progress: OnProgress,
+        prepared: Query | None = None,
     ) -> Results:
         with self._lock:
             kind = request.preset, request.has_words, request.likes_pictures
             if self._serving is None or self._serving[0] != kind:
                 self._serving = kind, self._served(request)
             preset, coverage = self._serving[1]
-            query = self._examples.query(request.like, request.unlike, request.region)
+            query = prepared or self._examples.query(request.like, request.unlike, request.region)
             allowed = self._allowed(request.scope)
             words = WordSearch(self._ranker, query, preset, allowed) if request.has_words else None
 
@@ -119,17 +145,16 @@ class SnapshotSearcher:
             reasons = explain(ranking)
         names, scores = self.snapshot.names, ranking.scores.tolist()
         shown = [names[image] for image in ranking.images.tolist()]
-        titles = [reason.name for reason in reasons]
-        distances = np.transpose([reason.distances for reason in reasons]).tolist()
-        shares = np.transpose([reason.shares for reason in reasons]).tolist()
+        distances = [(reason.name, reason.distances.tolist()) for reason in reasons]
+        shares = [(reason.name, reason.shares.tolist()) for reason in reasons]
         hits = [
             Hit(
                 rank=at + 1,
                 path=self._folder / shown[at],
                 name=shown[at],
                 score=scores[at],
-                distances=dict(zip(titles, distances[at], strict=True)),
-                shares=dict(zip(titles, shares[at], strict=True)),
+                distances={name: values[at] for name, values in distances},
+                shares={name: values[at] for name, values in shares},
                 copies=tuple(names[copy] for copy in copies.get(image, ())),
                 match=ranking.match(at),
             )

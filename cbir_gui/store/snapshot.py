@@ -28,6 +28,10 @@ class Column:
     slots: Indices
     present: Mask
 
+    @cached_property
+    def is_empty(self) -> bool:
+        return not self.present.any()
+
 
 class Snapshot:
     """The readable images of a collection at one moment.

@@ -27,9 +27,11 @@ def pictures_in(html):
 
 
 @pytest.mark.parametrize("several", [False, True])
-def test_many_queries_get_what_each_gets_alone(photos, several):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_many_queries_get_what_each_gets_alone(photos, several, jobs, monkeypatch):
+    monkeypatch.setattr("cbir_gui.retrieval.search.AT_ONCE", 2)
     folder = photos.folder
-    photos = Collection([folder / "sea", folder / "moss"]) if several else photos
+    photos = Collection([folder / "sea", folder / "moss"] if several else folder, jobs=jobs)
     sea, moss = folder / "sea/0.png", folder / "moss/1.png"
     queries = [sea, str(moss), scene(9), [sea, moss], Image.fromarray(scene(9, 1)), sea]
     steps = []
@@ -40,6 +42,16 @@ def test_many_queries_get_what_each_gets_alone(photos, several):
     assert [(one["query"], one["example"]) for one in records[7:15:7]] == [(1, str(moss)), (2, "")]
     assert records[8]["distance:hog"] == found[1][1].distances["hog"]
     assert len(pictures_in(found._repr_html_())) == 7 + 6 * 5
+
+
+def test_many_queries_meet_pictures_that_lack_a_vector_as_one_does(photos, tmp_path):
+    names, rows = photos.vectors("hog")
+    np.savez(tmp_path / "some.npz", paths=names[::2], vectors=rows[::2])
+    photos.import_vectors(tmp_path / "some.npz")
+    weights = {"some": 1, "hsv-histogram": 1}
+    found = photos.search_many(names[:3], weights=weights)
+    assert found == [photos.search(name, weights=weights) for name in names[:3]]
+    assert ["some" in hits[0].distances for hits in found] == [True, False, True]
 
 
 def test_one_query_is_not_taken_for_a_list_of_them(photos):
