@@ -1,11 +1,15 @@
 """The three panes under the header, whose ends follow the widths of the outer two."""
 
 from PySide6.QtCore import QByteArray, QEvent, QObject
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from cbir_gui.gui.header.bar import HeaderBar
 from cbir_gui.gui.settings import Settings
 from cbir_gui.gui.widgets.controls import action
+
+#: The sidebar's least share of the width, so that a large window has a larger query.
+SIDEBAR_SHARE = 0.19
 
 
 class Panes(QSplitter):
@@ -16,6 +20,7 @@ class Panes(QSplitter):
         self._header, self._picker, self._sidebar = header, picker, sidebar
         #: As it was last seen, so that the tabs stay put while the picker comes and goes.
         self._picker_width = max(272, picker.minimumWidth())
+        self._least_sidebar = sidebar.minimumWidth()
         self._needs_picker = self._needs_sidebar = True
         self.show_picker = action(self, "Show the Pic&ker", None, "F3", checkable=True)
         self.show_sidebar = action(self, "Show the &Query and Weights", None, "F4", checkable=True)
@@ -40,6 +45,10 @@ class Panes(QSplitter):
     def recall(self, settings: Settings) -> None:
         self._picker_width = settings.get("picker-width", self._picker_width)
         self.restoreState(QByteArray.fromHex(settings.get("panels", "").encode()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._sidebar.setMinimumWidth(max(self._least_sidebar, round(self.width() * SIDEBAR_SHARE)))
+        super().resizeEvent(event)
 
     def eventFilter(self, pane: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -10,9 +10,6 @@ from cbir_gui.gui.sidebar.preset_panel import PresetPanel
 from cbir_gui.gui.sidebar.query_panel import QueryPanel
 from cbir_gui.gui.widgets.controls import column, framed
 
-#: Of the window's width.
-LEAST_SHARE = 0.19
-
 
 class Sidebar(QScrollArea):
     def __init__(self, controllers: Controllers, opening: OpeningActions) -> None:
@@ -26,11 +23,8 @@ class Sidebar(QScrollArea):
         layout.setStretch(1, 1)
         self.setWidget(content := framed(layout))
         needed = content.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width()
-        self._least_width = max(needed, self.fontMetrics().averageCharWidth() * 42)
-        self.setMinimumWidth(self._least_width)
+        self.setMinimumWidth(max(needed, self.fontMetrics().averageCharWidth() * 42))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """A large window has room for a larger query, and for every descriptor's slider."""
         super().resizeEvent(event)
-        self.setMinimumWidth(max(self._least_width, round(self.window().width() * LEAST_SHARE)))
         self.preset.weights.set_room(self.height() / self.fontMetrics().height())

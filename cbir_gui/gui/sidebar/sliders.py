@@ -14,7 +14,7 @@ from cbir_gui.values import Descriptor, Preset
 
 #: In average characters. A very long title must not widen the window.
 WIDEST_TITLE = 17
-ROOMY_LINES, EXPLAINED_LINES = 64, 76
+ROOMY_LINES, EXPLAINED_LINES = 56, 76
 
 
 class WeightSliders(QWidget):

@@ -102,3 +102,9 @@ def test_a_tall_window_says_what_each_descriptor_measures(app):
         app.settle()
         assert row.meaning.isVisible() == is_explained
     assert row.meaning.text() == row.descriptor.term
+
+
+def test_the_sliders_fill_the_sidebar_of_a_window_that_is_widened(app):
+    app.window.resize(2560, 720)
+    app.settle()
+    assert app.space.sidebar.widget().width() == app.space.sidebar.width() > 450
