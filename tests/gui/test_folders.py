@@ -229,3 +229,11 @@ def test_time_left_follows_the_pace_of_the_stage():
     assert estimate.after(Progress("Indexing", 100, 1000), 9.0) is None
     assert estimate.after(Progress("Indexing", 300, 1000), 11.0) == pytest.approx(7.0)
     assert estimate.after(Progress("Compacting", 400, 1000), 12.0) is None
+
+
+def test_videos_that_are_left_out_are_mentioned_once(start, folder):
+    (folder / "clip.mov").write_bytes(b"video")
+    for is_told in True, False:
+        app = start()
+        app.open(folder)
+        assert ("1 .mov" in app.messages()) == is_told
