@@ -6,11 +6,12 @@ from dataclasses import replace
 import pytest
 
 from cbir_gui.errors import CbirError
-from cbir_gui.evaluation.export import write_report
+from cbir_gui.evaluation.export import write_report, write_table
 from cbir_gui.evaluation.reports.contents import report_document
 from cbir_gui.evaluation.reports.file_names import run_stems, title_stems
 from cbir_gui.evaluation.reports.latex import latex_table
 from cbir_gui.evaluation.reports.report_folder import publish
+from cbir_gui.evaluation.reports.sections import Document
 from cbir_gui.evaluation.reports.spreadsheet import write_csv
 from cbir_gui.evaluation.reports.table import Table, mark_best
 from cbir_gui.progress import Stopped
@@ -142,3 +143,10 @@ def test_a_file_is_no_folder(tmp_path):
 
     with pytest.raises(CbirError, match="it is a file"):
         publish(tmp_path / "file", writing({}))
+
+
+def test_a_table_that_cannot_be_saved_says_why(tmp_path):
+    table = Table("Scores", ["Run"], [["a"]])
+    document = Document("", "", "", "", (), ())
+    with pytest.raises(CbirError, match=r"Cannot write .*gone"):
+        write_table(table, document, tmp_path / "gone" / "scores.tex")

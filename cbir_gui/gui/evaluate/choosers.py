@@ -28,7 +28,7 @@ from cbir_gui.values import WORDS_PRESET, Descriptor, ExampleKind, Preset, Proto
 
 KEY = Qt.ItemDataRole.UserRole
 SLIDERS = ("sliders", "sliders")
-NAMINGS = {"holidays": "&Holidays File Names", "ukbench": "&UKBench File Names"}
+NAMINGS = {"holidays": "Holidays", "ukbench": "UKBench"}
 
 
 def titled(name: str, title: str) -> str:
@@ -192,7 +192,10 @@ class ProtocolChooser(SummaryBox):
             "classes": switch("The C&lasses", partial(self.set_truth, None)),
             "file": switch("&File of Qrels, Captions or Labels…", self.ask_truth_file),
             "folder": switch("Folder as O&xford's and Paris's…", self._ask_truth_folder),
-            **{name: switch(text, partial(self.set_truth, name)) for name, text in NAMINGS.items()},
+            **{
+                name: switch(f"&{text} File Names", partial(self.set_truth, name))
+                for name, text in NAMINGS.items()
+            },
         }
         self.truth_menu.addActions(list(self.truths.values()))
         self.switches = [self.truth_menu.menuAction(), self.count_query, self.separate]
@@ -267,7 +270,7 @@ class ProtocolChooser(SummaryBox):
         if isinstance(self.truth, Path):
             kind, choices = "folder" if self.truth.is_dir() else "file", [self.truth.name]
         elif self.truth:
-            kind, choices = self.truth, [self.truths[self.truth].text().replace("&", "")]
+            kind, choices = self.truth, [NAMINGS[self.truth]]
         for name, choice in self.truths.items():
             choice.setChecked(name == kind)
         choices += [f"From {self.queries.name}"] if self.queries else []

@@ -82,7 +82,7 @@ class EvaluateTab(QWidget):
             "tag",
             "Evaluation needs right answers",
             "A hit is right if it has the query's class. Classes can come from subfolders, "
-            "from file names or from a CSV file. Or take qrels, or a benchmark's ground truth.",
+            "from file names or from a CSV file. Or take ground truth, such as qrels.",
             action(self, "Choose Classes…", session.labels_wanted.emit),
             action(self, "Ground Truth…", self._choose_truth),
         )
@@ -143,8 +143,8 @@ class EvaluateTab(QWidget):
         self.save_plot = make("Save P&lot…", lambda: self.view.save_first(Plot), "Ctrl+F8")
         self.save_table = make("Save Ta&ble…", lambda: self.view.save_first(Table), "Shift+F8")
         self._savers = [self.export, self.save_plot, self.save_table]
-        # The list opens under its box, which has a place only once the tab has come forward.
-        soon = partial(QTimer.singleShot, 0, self, self.runs.showPopup)
+        # The list opens under its box, which has a place only once the tab is laid out.
+        soon = partial(QTimer.singleShot, 50, self, self.runs.showPopup)
         choose = make("Choose What to Com&pare…", soon, "F7")
         self.addActions([self.evaluate, self.stop, choose, *self.protocol.switches])
         self.addActions([self.vary, self.sweep, *self.reproduce.values()])

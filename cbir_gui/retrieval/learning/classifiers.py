@@ -14,7 +14,7 @@ import numpy as np
 
 from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.progress import OnProgress, Progress
-from cbir_gui.threads import thread_limit
+from cbir_gui.threads import limit_threads, thread_limit
 
 #: From points to a row of confidences for each, which sums to 1.
 Classifier = Callable[[Floats], Array]
@@ -67,7 +67,9 @@ def _logistic(points: Floats, classes: Indices, tick: Tick) -> Classifier:
     gains = (spreads > 0) / np.sqrt(spreads * spreads.sum() + 1e-12)
     model = LogisticRegression(C=LOGISTIC_C, tol=1e-5, max_iter=300).set_callbacks(_Ticking(tick))
     # It warns of classes with few images and of reaching max_iter. Neither is a fault here.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
+    quiet = warnings.catch_warnings(action="ignore", category=UserWarning)
+    # Each step goes from NumPy's BLAS to SciPy's, whose idle threads would spin against each other.
+    with quiet, limit_threads(1, libraries=True):
         model.fit(points * gains, classes)
     return lambda queries: model.predict_proba(queries * gains)
 

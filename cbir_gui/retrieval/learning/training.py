@@ -13,6 +13,7 @@ from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.retrieval.learning.projection import Projection, Space
 from cbir_gui.retrieval.presets import Preset
 from cbir_gui.store.snapshot import Snapshot
+from cbir_gui.threads import limit_threads
 
 FOLDS = 5
 #: Larger collections are sampled evenly from their classes, which bounds time and memory.
@@ -69,7 +70,8 @@ class TrainingSet:
             if descriptor not in self._spaces:
                 column = self._snapshot.column(descriptor)
                 self._spaces[descriptor] = Space(descriptor, column, self.images, progress)
-            projections.append(self._spaces[descriptor].project(training, components))
+            with limit_threads(1, libraries=True):  # More only get in each other's way here.
+                projections.append(self._spaces[descriptor].project(training, components))
         return projections
 
 
