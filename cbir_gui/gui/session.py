@@ -66,6 +66,8 @@ class Session(QObject):
     selection_changed = Signal(int)
     #: Pictures have gone to the Trash, or have come back.
     files_moved = Signal()
+    #: Groups were marked as not duplicates, or brought back.
+    not_duplicates_changed = Signal()
     noticed = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:

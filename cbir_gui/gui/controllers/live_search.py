@@ -53,6 +53,7 @@ class LiveSearch:
         session.preset_changed.connect(self._search_again)
         session.index_changed.connect(self._follow_index)
         session.classes_changed.connect(self._follow_classes)
+        session.not_duplicates_changed.connect(self._fold_anew)
 
     @property
     def pending(self) -> bool:
@@ -90,6 +91,10 @@ class LiveSearch:
 
     def _forget(self) -> None:
         self._serving = None
+
+    def _fold_anew(self) -> None:
+        if self.fold_copies:
+            self._search_again()
 
     def _follow_classes(self) -> None:
         if self.session.preset.classifier:

@@ -62,7 +62,7 @@ class DuplicatesTab(QStackedWidget):
         grid.selection.changed.connect(self._show_choice)
         self.ticking.changed.connect(self._show_state)
         self.ticking.marked.connect(self._regroup)
-        self.ticking.saved.connect(self._refresh)
+        session.not_duplicates_changed.connect(self._refresh)
         self.trashing.changed.connect(self._show_state)
         self.trashing.starting.connect(self._interrupt)
         self.trashing.cleared.connect(self._drop)
@@ -185,6 +185,8 @@ class DuplicatesTab(QStackedWidget):
             self._is_stopped |= self._search is work and bool(before and not before.has_versions)
             self._show_state()
 
+        if anew and not self.grid.groups:  # Or the keys would stay with some other pane.
+            self.setFocus()
         self._search = work
         self._session.bulk.start(FINDING, work, show, ended=ended)
         self._show_state()
@@ -250,6 +252,8 @@ class DuplicatesTab(QStackedWidget):
         self.setCurrentWidget(self._listing if grid.groups else self.empty)
         if had_focus and not grid.groups:  # Or it would go on to a field that has its own Undo.
             self.setFocus()
+        elif grid.groups and self.hasFocus():
+            grid.setFocus()
         is_limited = compared is not None and compared.scope != Scope()
         limit = "Only pictures within the limit were compared." if is_limited else ""
         stopped = STOPPED if self._is_stopped else ""

@@ -22,7 +22,6 @@ class Ticking(QObject):
     changed = Signal()
     #: Groups were marked as not duplicates, or brought back: those groups, and which of the two.
     marked = Signal(object, bool)
-    saved = Signal()
 
     def __init__(self, session: Session, grid: CopyGrid) -> None:
         super().__init__(grid)
@@ -97,7 +96,8 @@ class Ticking(QObject):
         save = Collection.mark_not_duplicates if hidden else Collection.unmark_not_duplicates
         self._saves += 1  # A job would replace another of its title.
         title = f"Marking groups, change {self._saves}"
-        self._session.errands.start(title, lambda _: save(groups), ended=self.saved.emit)
+        saved = self._session.not_duplicates_changed.emit
+        self._session.errands.start(title, lambda _: save(groups), ended=saved)
         self.marked.emit(groups, hidden)
         text = f"{counted(len(groups), 'group')} will not be listed again." if hidden else ""
         self._session.notify(text, "", ("Undo", partial(self._mark, groups, False)))

@@ -156,7 +156,7 @@ class Trashing(QObject):
     def _tell_cleared(self, outcome: Outcome) -> None:
         if outcome.pictures:
             self._undoable, self._is_recent = outcome.pictures, True
-            size = file_size(outcome.size)
+            size = file_size(outcome.size).replace(" ", "\N{NO-BREAK SPACE}")
             text = f"Moved {_files(outcome)} to the Trash. Emptying it frees {size}."
             self._session.notify(text, TOPIC, ("Undo", self.undo.trigger))
         else:

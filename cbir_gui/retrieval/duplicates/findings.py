@@ -66,8 +66,10 @@ class Findings:
 
     def get(self, topic: Topic[T], key: Key) -> T | None:
         known: T | None = self._known.get((topic.name, key))
-        if known is None and self._connection:
-            with self._guarded():
+        if known is not None:
+            return known
+        with self._guarded():
+            if self._connection:
                 query = "SELECT json FROM findings WHERE key = ?"
                 for (text,) in self._connection.execute(query, [_stored_key(topic, key)]):
                     known = self._known[topic.name, key] = topic.unpack(json.loads(text))

@@ -163,6 +163,12 @@ def test_a_folded_hit_opens_into_its_files(app, folder):
     app.press("Esc")
     app.press("E")
     assert (grid.tiles.count, grid.current) == (count, at)
+    app.menu("Tools", "Duplicates", "Find Duplicates")
+    app.press("Right")
+    app.press("N")
+    app.settle()
+    app.press("Ctrl+1")
+    assert {"sea/1.png", "sea/copy.png"} <= set(app.hits())
 
 
 def test_only_the_visible_groups_of_thousands_are_painted(qtbot, found, folder, monkeypatch):
