@@ -7,11 +7,22 @@ from cbir_gui.facade.explaining import Explaining
 from cbir_gui.facade.following import Following
 from cbir_gui.facade.housekeeping import Housekeeping
 from cbir_gui.facade.models import Models
+from cbir_gui.facade.sampling import Sampling
 from cbir_gui.facade.searching import Searching
+from cbir_gui.facade.vectors import Vectors
 
 
 class Collection(
-    Searching, Explaining, Auditing, Browsing, Following, Acting, Housekeeping, Models
+    Searching,
+    Explaining,
+    Auditing,
+    Browsing,
+    Following,
+    Acting,
+    Vectors,
+    Sampling,
+    Housekeeping,
+    Models,
 ):
     """A folder of images and its index, or a list of folders, each with its own.
 

@@ -1,7 +1,7 @@
-"""How many threads the work in hand may use, and the spare ones that short work can borrow."""
+"""How many threads the work in hand may use, and the ways to share it out among them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from cbir_gui.errors import UsageError
 
+S = TypeVar("S")
 T = TypeVar("T")
 #: How the names of the threads of ``beside`` begin.
 SPARE = "spare"
@@ -46,6 +47,20 @@ def limit_threads(jobs: int | None, *, libraries: bool = False) -> Iterator[None
             yield
     finally:
         _limit.reset(before)
+
+
+def on_threads(
+    work: Callable[[S], T], items: Iterable[S], on_done: Callable[[int], None], most: int = 64
+) -> list[T]:
+    """The results in order. ``on_done`` gets their count so far, and stops the rest by raising."""
+    pool, results = ThreadPoolExecutor(min(thread_limit(), most)), []
+    try:
+        for result in pool.map(work, items):
+            results.append(result)
+            on_done(len(results))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from cbir_gui.evaluation.reports.sections import Document as Document
 from cbir_gui.evaluation.reports.sections import Page as Page
 from cbir_gui.evaluation.reports.table import Number as Number
 from cbir_gui.evaluation.reports.table import Table as Table
-from cbir_gui.facade.housekeeping import Preview as Preview
+from cbir_gui.facade.sampling import Preview as Preview
 from cbir_gui.features.descriptor import Descriptor as Descriptor
 from cbir_gui.features.descriptor import ExampleKind as ExampleKind
 from cbir_gui.features.descriptor import Text as Text

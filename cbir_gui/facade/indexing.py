@@ -67,6 +67,12 @@ class Indexing(OpenFolder):
         """How much of the collection a search with this preset would reach now."""
         return coverage_of(self.snapshot(), self.preset(preset).weighted)
 
+    def quick_part(self, preset: Preset) -> Preset:
+        """What to index first: the preset, less any slow descriptor that has yet to catch up."""
+        behind = self.coverage(preset).left_out if len(self) else preset.descriptors
+        quick = preset.without([descriptor for descriptor in behind if descriptor.slow])
+        return quick if any(one.computed for one in quick.weighted) else preset
+
     def estimate_seconds(self, preset: PresetChoice) -> float:
         descriptors = self.preset(preset).descriptors
         online = (store for store in self.stores if not is_offline(store))

@@ -5,7 +5,6 @@ is laid out by landmark MDS (de Silva and Tenenbaum 2004). A linear regression o
 a few of the landmarks then places every picture.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -16,7 +15,7 @@ from cbir_gui.retrieval.calibration import Calibration
 from cbir_gui.retrieval.presets import Preset, Term
 from cbir_gui.store.snapshot import Snapshot
 from cbir_gui.store.stacked_rows import scan
-from cbir_gui.threads import thread_limit
+from cbir_gui.threads import on_threads
 
 DIMENSIONS = 32
 SAMPLE = 400
@@ -72,18 +71,13 @@ def embed(
 
     points = np.empty((len(images), slopes.shape[1]), np.float32)
 
-    def place(start: int) -> int:
+    def place(start: int) -> None:
         chunk = images[start : start + _CHUNK]
         inputs = np.vstack([distances(t, chunk, len(k)) for t, k in zip(terms, known, strict=True)])
         points[start : start + _CHUNK] = (inputs.T - mean) @ slopes
-        return start
 
-    pool = ThreadPoolExecutor(thread_limit())
-    try:
-        for start in pool.map(place, range(0, len(images), _CHUNK)):
-            progress(Progress("Arranging", start, len(images)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    starts = range(0, len(images), _CHUNK)
+    on_threads(place, starts, lambda done: progress(Progress("Arranging", done, len(starts))))
     return points
 
 

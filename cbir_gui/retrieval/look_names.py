@@ -1,7 +1,6 @@
 """Names for groups of pictures: the everyday words that a model finds nearest to each."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from cbir_gui.images.decode import UnreadableImageError
 from cbir_gui.progress import OnProgress, Progress
 from cbir_gui.retrieval.query import Example
 from cbir_gui.store.snapshot import Snapshot
-from cbir_gui.threads import thread_limit
+from cbir_gui.threads import on_threads
 
 #: A group is named from this many stored rows, or else from this many that are computed for it.
 STORED, COMPUTED = 32, 3
@@ -60,15 +59,9 @@ def name_groups(
             else ""
         )
 
-    names: list[str] = []
-    pool = ThreadPoolExecutor(thread_limit())
-    try:
-        for found in pool.map(name, groups):
-            names.append(found)
-            progress(Progress("Naming the groups", len(names), len(groups)))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return names
+    return on_threads(
+        name, groups, lambda done: progress(Progress("Naming the groups", done, len(groups)))
+    )
 
 
 def _spaced(images: Indices, count: int) -> Indices:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cbir_gui.arrays import Array, Floats, Indices
-from cbir_gui.features.kernels.distances import prefetch
+from cbir_gui.features.kernels.instructions import prefetch
 from cbir_gui.features.kernels.jit import kernel
 from cbir_gui.retrieval.calibration import CalibratedDistance
 from cbir_gui.retrieval.fusion import accumulate

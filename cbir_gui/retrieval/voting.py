@@ -12,7 +12,7 @@ import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
 from cbir_gui.features.descriptor import Descriptor
-from cbir_gui.features.kernels.distances import prefetch
+from cbir_gui.features.kernels.instructions import prefetch
 from cbir_gui.features.kernels.jit import kernel, subroutine
 from cbir_gui.features.keypoints.points import POINTS, Words, sought_words
 from cbir_gui.features.keypoints.postings import MOST_BITS, Postings, find_matches, pack_postings

@@ -16,7 +16,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Floats, Indices, aligned
-from cbir_gui.features.kernels.distances import operands, prefetch
+from cbir_gui.features.kernels.distances import operands
+from cbir_gui.features.kernels.instructions import call, prefetch
 from cbir_gui.features.kernels.jit import scan_kernel
 
 #: Centroids are padded with zeros to a multiple of this many values, and so is the trailer.
@@ -70,11 +71,6 @@ def _padded(size: int) -> int:
     return -(-size // PADDING) * PADDING
 
 
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-
 def _pick(builder: Any, first: Any, second: Any, places: list[int] | range) -> Any:
     mask = ir.Constant(ir.VectorType(ir.IntType(32), len(places)), list(places))
     return builder.shuffle_vector(first, second, mask)
@@ -103,14 +99,14 @@ def _byte_gaps(builder: Any, instruction: tuple[str, int] | None, ours: Any, the
     if instruction is None:
         octets = ir.VectorType(ir.IntType(8), 8 * LANES)
         pair = [builder.bitcast(words, octets) for words in (ours, theirs)]
-        bounds = (_call(builder, f"llvm.{end}.v64i8", octets, *pair) for end in ("umax", "umin"))
+        bounds = (call(builder, f"llvm.{end}.v64i8", octets, *pair) for end in ("umax", "umin"))
         return _add_neighbors(builder, builder.sub(*bounds))
     name, count = instruction
     sums, octets = [], ir.VectorType(ir.IntType(8), 8 * count)
     for start in range(0, LANES, count):
         parts = [_pick(builder, it, it, range(start, start + count)) for it in (ours, theirs)]
         pair = [builder.bitcast(part, octets) for part in parts]
-        sums.append(_call(builder, f"llvm.x86.{name}", parts[0].type, *pair))
+        sums.append(call(builder, f"llvm.x86.{name}", parts[0].type, *pair))
     while len(sums) > 1:
         first, second, *others = sums
         sums = [*others, _pick(builder, first, second, range(2 * first.type.count))]
@@ -131,7 +127,7 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
     def add_gaps(ours: Any, theirs: Any, total: Any) -> Any:
         if word == floats.element:
-            gaps = _call(builder, "llvm.fabs.v8f32", floats, builder.fsub(ours, theirs))
+            gaps = call(builder, "llvm.fabs.v8f32", floats, builder.fsub(ours, theirs))
             return builder.fadd(total, gaps)
         gaps = _byte_gaps(builder, instruction, ours, theirs)
         return builder.bitcast(builder.add(builder.bitcast(total, gaps.type), gaps), vector)
@@ -157,9 +153,9 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     # Floats that are not negative are ordered as their bits are, and integers have no NaN to mind.
     bits = ir.VectorType(ir.IntType(32), LANES)
     sums = [builder.bitcast(as_floats(builder.load(total)), bits) for total in totals]
-    kept, lesser = address(least.data, bits, tile), partial(_call, builder, "llvm.smin.v8i32", bits)
+    kept, lesser = address(least.data, bits, tile), partial(call, builder, "llvm.smin.v8i32", bits)
     builder.store(reduce(lesser, sums, builder.load(kept, align=4)), kept, align=4)
-    nearest = (_call(builder, "llvm.vector.reduce.smin.v8i32", bits.element, it) for it in sums)
+    nearest = (call(builder, "llvm.vector.reduce.smin.v8i32", bits.element, it) for it in sums)
     values = [builder.bitcast(one, floats.element) for one in nearest]
     return context.make_tuple(builder, signature.return_type, values)
 

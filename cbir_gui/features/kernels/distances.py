@@ -10,6 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
+from cbir_gui.features.kernels.instructions import call, prefetch
 from cbir_gui.features.kernels.jit import kernel, scan_kernel
 
 #: How far a scan asks for rows before it needs them.
@@ -63,13 +64,9 @@ def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
             values = builder.load(builder.bitcast(start, narrow.as_pointer()), align=1)
             return builder.zext(values, wide)
 
-        def call(name: str, result: Any, *values: Any) -> Any:
-            kind = ir.FunctionType(result, [value.type for value in values])
-            function = cgutils.get_or_insert_function(builder.module, kind, f"{name}.v{count}i32")
-            return builder.call(function, values)
-
-        gaps = call("llvm.abs", wide, builder.sub(load(0), load(2)), cgutils.true_bit)
-        return call("llvm.vector.reduce.add", ir.IntType(32), gaps)
+        gaps = builder.sub(load(0), load(2))
+        gaps = call(builder, f"llvm.abs.v{count}i32", wide, gaps, cgutils.true_bit)
+        return call(builder, f"llvm.vector.reduce.add.v{count}i32", ir.IntType(32), gaps)
 
     def differences(typing: Any, left: Any, a: Any, right: Any, b: Any) -> Any:
         return types.int32(left, types.intp, right, types.intp), emit
@@ -80,25 +77,6 @@ def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
 _differences_64 = _differences_of(64)
 _differences_16 = _differences_of(16)
 _differences_8 = _differences_of(8)
-
-
-def _request(typing: Any, rows: Any, offset: Any) -> Any:
-    """Ask for the cache line at a flat offset. Processors do not look ahead across pages."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        read, keep, data = map(ir.IntType(32), (0, 3, 1))
-        address = builder.bitcast(builder.gep(array.data, [arguments[1]]), cgutils.voidptr_t)
-        values = address, read, keep, data
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values
-        )
-
-    return types.void(rows, types.intp), emit
-
-
-prefetch = cast(Callable[[Array, int], None], intrinsic(_request))
 
 
 def _differences(left: Array, a: int, right: Array, b: int, count: int) -> Any:

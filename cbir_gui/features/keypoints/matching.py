@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices, Mask
-from cbir_gui.features.kernels.distances import prefetch, read_only
+from cbir_gui.features.kernels.distances import read_only
+from cbir_gui.features.kernels.instructions import prefetch
 from cbir_gui.features.kernels.jit import scan_kernel, subroutine
 from cbir_gui.features.keypoints.points import (
     MIRRORED_BITS,

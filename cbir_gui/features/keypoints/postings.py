@@ -7,12 +7,12 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Bytes
-from cbir_gui.features.kernels.distances import prefetch, read_only
+from cbir_gui.features.kernels.distances import read_only
+from cbir_gui.features.kernels.instructions import call, prefetch
 from cbir_gui.features.kernels.jit import kernel, scan_kernel
 from cbir_gui.features.keypoints.points import POINTS, Words, counts, records
 
@@ -92,11 +92,9 @@ def _compare(typing: Any, signatures: Any, at: Any, sought: Any) -> Any:
         unlike = builder.xor(
             builder.load(address, align=8), builder.shuffle_vector(first, first, zeros)
         )
-        count = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(lanes.type, [lanes.type]), f"llvm.ctpop.v{_LANES}i64"
-        )
+        count = call(builder, f"llvm.ctpop.v{_LANES}i64", lanes.type, unlike)
         most = lanes.type([MOST_BITS] * _LANES)
-        close = builder.icmp_signed("<=", builder.call(count, [unlike]), most)
+        close = builder.icmp_signed("<=", count, most)
         return builder.zext(builder.bitcast(close, ir.IntType(_LANES)), ir.IntType(64))
 
     return types.int64(signatures, types.int64, types.uint64), emit

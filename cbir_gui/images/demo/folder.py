@@ -1,7 +1,6 @@
 """The demo's folder, which is made on first use."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from PIL import Image
 from cbir_gui.errors import CbirError
 from cbir_gui.locations import data_home, scratch_folder
 from cbir_gui.progress import OnProgress, Progress, unwatched
-from cbir_gui.threads import thread_limit
+from cbir_gui.threads import on_threads
 
 STAGE = "Making the demo"
 #: A demo with other pictures gets another name, since a user may have added to the one before.
@@ -61,15 +60,7 @@ def _write_pictures(folder: Path, progress: OnProgress) -> list[Path]:
         pictures[name]().save(folder / name, quality=_QUALITY)
         return folder / name
 
-    files: list[Path] = []
-    pool = ThreadPoolExecutor(thread_limit())
-    try:
-        for file in pool.map(write, pictures):
-            progress(Progress(STAGE, len(files), len(pictures)))
-            files.append(file)
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return files
+    return on_threads(write, pictures, lambda done: progress(Progress(STAGE, done, len(pictures))))
 
 
 def _plant_copies(files: list[Path]) -> None:

@@ -6,7 +6,6 @@ gives every class a confidence. They call ``tick`` often, so that training can b
 
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from cbir_gui.arrays import Array, Floats, Indices
 from cbir_gui.progress import OnProgress, Progress
-from cbir_gui.threads import limit_threads, thread_limit
+from cbir_gui.threads import limit_threads, on_threads
 
 #: From points to a row of confidences for each, which sums to 1.
 Classifier = Callable[[Floats], Array]
@@ -118,15 +117,7 @@ def _forest(points: Floats, classes: Indices, tick: Tick) -> Classifier:
 
 def _in_threads(work: Callable[[int], T], count: int, tick: Tick) -> list[T]:
     """``work(0)`` to ``work(count - 1)``, which release the GIL while they fit."""
-    pool = ThreadPoolExecutor(min(thread_limit(), 8))
-    try:
-        results = []
-        for result in pool.map(work, range(count)):
-            tick()
-            results.append(result)
-        return results
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return on_threads(work, range(count), lambda _: tick(), most=8)
 
 
 def _softmax(scores: Array) -> Array:
