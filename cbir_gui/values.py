@@ -21,8 +21,8 @@ from cbir_gui.facade.sampling import Preview as Preview
 from cbir_gui.features.descriptor import Descriptor as Descriptor
 from cbir_gui.features.descriptor import ExampleKind as ExampleKind
 from cbir_gui.features.descriptor import Text as Text
+from cbir_gui.features.models.declaration import PIXEL_SCALES as PIXEL_SCALES
 from cbir_gui.features.models.declaration import POOLINGS as POOLINGS
-from cbir_gui.features.models.declaration import SCALINGS as SCALINGS
 from cbir_gui.features.models.declaration import Model as Model
 from cbir_gui.features.panels.kinds import ImagePanel as ImagePanel
 from cbir_gui.features.panels.kinds import PanelPair as PanelPair

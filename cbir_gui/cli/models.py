@@ -20,10 +20,10 @@ Size = Annotated[
     int | None,
     Option("--size", metavar="N", help="The input's side. Default: the model's own, or 224."),
 ]
-Scaling = Annotated[
+Pixels = Annotated[
     str | None,
     Option(
-        "--scaling",
+        "--pixels",
         metavar="imagenet|clip|-1..1|0..1|0..255",
         help="How its pixels were scaled in training. Default: imagenet.",
     ),
@@ -93,14 +93,14 @@ def add(
     source: Annotated[Path, Argument(metavar="FILE|DIR", help=_SOURCE)],
     name: NewName = None,
     size: Size = None,
-    scaling: Scaling = None,
+    pixels: Pixels = None,
     use: Output = None,
     pooling: Pooling = None,
 ) -> None:
     """Take a model from this machine, with no download."""
     from cbir_gui.collection import Collection
 
-    given = {"name": name, "size": size, "scaling": scaling, "output": use, "pooling": pooling}
+    given = {"name": name, "size": size, "pixels": pixels, "output": use, "pooling": pooling}
     settings = {key: value for key, value in given.items() if value is not None}
     with output.progress() as progress:
         installed = Collection.add_model(source, progress, **settings)

@@ -59,8 +59,8 @@ def test_a_folder_s_model_is_told_by_its_weights(installs, tmp_path, capsys):
 
 def test_options_describe_an_onnx_file(tmp_path, capsys):
     write_own_model(tmp_path, shape=(None,) * 4)
-    options = "--name", "small", "--size", "32", "--scaling", "-1..1", "--pooling", "gem"
+    options = "--name", "small", "--size", "32", "--pixels", "-1..1", "--pooling", "gem"
     assert run(["model", "add", str(tmp_path / "net.onnx"), *options]) == 0
     told = capsys.readouterr()
     assert "descriptor small" in told.out
-    assert "Size 32 × 32, scaling -1..1, output planes, pooling gem" in told.err
+    assert "Size 32 × 32, pixels -1..1, output planes, pooling gem" in told.err

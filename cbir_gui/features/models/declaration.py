@@ -10,7 +10,7 @@ from cbir_gui.progress import OnProgress, unwatched
 
 POOLINGS = ("mean", "max", "gem", "first")
 #: The usual ways to scale pixels, each as its ``mean`` and ``std``.
-SCALINGS = {
+PIXEL_SCALES = {
     "imagenet": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
     "clip": ((0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)),
     "-1..1": ((0.5,) * 3, (0.5,) * 3),
@@ -54,11 +54,11 @@ class Recipe:
     @property
     def summary(self) -> str:
         """What a file does not tell of itself, and a user may have to correct."""
-        named = (name for name, values in SCALINGS.items() if values == (self.mean, self.std))
-        scaling = next(named, f"by mean {list(self.mean)} and std {list(self.std)}")
+        named = (name for name, values in PIXEL_SCALES.items() if values == (self.mean, self.std))
+        scale = next(named, f"by mean {list(self.mean)} and std {list(self.std)}")
         size = "{} × {}".format(*self.size) if self.size else "its own"
         output = self.output or "the first"
-        return f"Size {size}, scaling {scaling}, output {output}, pooling {self.pooling}"
+        return f"Size {size}, pixels {scale}, output {output}, pooling {self.pooling}"
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from typing import Any
 from cbir_gui.errors import UsageError
 from cbir_gui.features.kernels.vector_distances import DISTANCES
 from cbir_gui.features.models.declaration import (
+    PIXEL_SCALES,
     POOLINGS,
-    SCALINGS,
     Model,
     Publication,
     PublishedFile,
@@ -65,7 +65,7 @@ _RULES: dict[str, _Rule] = {
         lambda value: type(value) in (int, float) and 0.1 <= value <= 1,
     ),
     "interpolation": _one_of("bicubic", "bilinear", "lanczos", "nearest"),
-    "scaling": _one_of(*SCALINGS),
+    "pixels": _one_of(*PIXEL_SCALES),
     "mean": (
         "a number from -1 to 1, or three (divide values for bytes by 255, and std too)",
         _numbers(3, lambda one: abs(one) <= 1),
@@ -103,22 +103,22 @@ def read_description(file: Path, changes: Mapping[str, Any] | None = None) -> Mo
 
 def usual_description(network: Path, changes: Mapping[str, Any]) -> Model:
     """For an ONNX file by itself. Most image models were trained on ImageNet's scaling."""
-    usual = {} if changes.keys() & {"mean", "std"} else {"scaling": "imagenet"}
+    usual = {} if changes.keys() & {"mean", "std"} else {"pixels": "imagenet"}
     return _own_model(network, _checked({"file": network.name, **usual, **changes}))
 
 
 def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """With a ``scaling`` as the ``mean`` and the ``std`` that it stands for."""
+    """With ``pixels`` as the ``mean`` and the ``std`` that it stands for."""
     for key, value in settings.items():
         if key not in _RULES:
             raise UsageError(f"There is no setting {key!r}. There are: {', '.join(_RULES)}.")
         if not _RULES[key][1](value):
             raise UsageError(f"{key} must be {_RULES[key][0]}, not {value!r}.")
-    if "scaling" not in settings:
+    if "pixels" not in settings:
         return dict(settings)
     if settings.keys() & {"mean", "std"}:
-        raise UsageError("scaling stands for a mean and a std. Give either it or them.")
-    mean, std = SCALINGS[settings["scaling"]]
+        raise UsageError("pixels stands for a mean and a std. Give either it or them.")
+    mean, std = PIXEL_SCALES[settings["pixels"]]
     return {**settings, "mean": mean, "std": std}
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
 from cbir_gui.gui.dialogs.base import form
-from cbir_gui.values import POOLINGS, SCALINGS
+from cbir_gui.values import PIXEL_SCALES, POOLINGS
 
 
 def ask_settings(parent: QWidget, file: Path, add: Callable[..., object]) -> None:
@@ -15,15 +15,15 @@ def ask_settings(parent: QWidget, file: Path, add: Callable[..., object]) -> Non
     size = QSpinBox(maximum=9999)
     size.setSpecialValueText("The model's own, or else 224")
     output = QLineEdit(placeholderText="The first")
-    scaling, pooling = QComboBox(), QComboBox()
-    scaling.addItems(list(SCALINGS))
+    pixels, pooling = QComboBox(), QComboBox()
+    pixels.addItems(list(PIXEL_SCALES))
     pooling.addItems(POOLINGS)
 
     def accept() -> None:
         given = {
             "name": name.text().strip(),
             "size": size.value(),
-            "scaling": scaling.currentText(),
+            "pixels": pixels.currentText(),
             "output": output.text().strip(),
             "pooling": pooling.currentText(),
         }
@@ -33,7 +33,7 @@ def ask_settings(parent: QWidget, file: Path, add: Callable[..., object]) -> Non
         f"{file.name} becomes a descriptor. Its pixels must be scaled as they were in training. "
         "An output of tokens or planes is pooled into one vector."
     )
-    fields = {"Name": name, "Size": size, "Scaling": scaling, "Output": output, "Pooling": pooling}
+    fields = {"Name": name, "Size": size, "Pixels": pixels, "Output": output, "Pooling": pooling}
     dialog = form(parent, "Add Your Own Model", text, fields)
     dialog.add_button("Add", accept, primary=True)
     dialog.open()

@@ -1,5 +1,6 @@
 """A table of a report, as tall as its rows. A row about a query can be clicked to run it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -31,6 +32,7 @@ Role = Qt.ItemDataRole
 MOST_ROWS = 60
 THUMBNAIL = QSize(54, 36)
 PADDING = 8
+INTERVAL = re.compile(r"[0-9.]*–[0-9.]*")
 
 
 class TableModel(QAbstractTableModel):
@@ -39,10 +41,15 @@ class TableModel(QAbstractTableModel):
         self.header = [printable(heading) for heading in table.header]
         self.rows = [row for group in table.groups for row in group]
         self.texts = replace(table, rows=self.rows).texts
+        # An interval is text in the table, and figures to the eye.
+        self.figures = [
+            numeric or all(INTERVAL.fullmatch(cells[column]) for cells in self.texts)
+            for column, numeric in enumerate(table.numeric)
+        ]
         self.alignments = [
             Qt.AlignmentFlag.AlignVCenter
             | (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft)
-            for numeric in table.numeric
+            for numeric in self.figures
         ]
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -161,18 +168,14 @@ class TableView(QTableView):
             for column in zip(self._model.header, *shown, strict=True)
         ]
         wanted[0] += self._indent
-        # An interval is text in the table, and figures to the eye.
-        figures = [
-            numeric or not any(letter.isalpha() for cells in shown for letter in cells[column])
-            for column, numeric in enumerate(self.table.numeric)
-        ]
-        widths = _shared(wanted, figures, room)
+        widths = _shared(wanted, self._model.figures, room)
         for column, width in enumerate(widths):
             header.resizeSection(column, width)
         self.verticalHeader().setDefaultSectionSize(self._row_height)
-        if any(width < want for width, want in zip(widths, wanted, strict=True)):
-            for row, cells in enumerate(shown):
-                self.setRowHeight(row, max(self._row_height, *map(self._wrapped, cells, widths)))
+        wraps = any(width < want for width, want in zip(widths, wanted, strict=True))
+        for row, cells in enumerate(shown):
+            wrapped = max(map(self._wrapped, cells, widths)) if wraps else 0
+            self.setRowHeight(row, max(self._row_height, wrapped))
         bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > room else 0
         rows = sum(map(self.rowHeight, range(len(shown))))
         self.setFixedHeight(header.sizeHint().height() + rows + bar + 2 * self.frameWidth())

@@ -50,7 +50,7 @@ class _Fields:
 
 
 @dataclass(frozen=True)
-class Tile:
+class CodedTile:
     item: int
     #: The size of its compressed pixels.
     length: int
@@ -64,7 +64,7 @@ class Grid:
 
     data: bytes
     size: Size
-    tiles: list[Tile]
+    tiles: list[CodedTile]
     tile_size: Size
     turns: list[Transpose]
     #: Where the file names its main picture.
@@ -86,7 +86,7 @@ class Grid:
     def upright(self, stored: Image) -> Image:
         return reduce(Image.transpose, self.turns, stored)
 
-    def file_of(self, tile: Tile) -> io.BytesIO:
+    def file_of(self, tile: CodedTile) -> io.BytesIO:
         file = io.BytesIO(self.data)
         with file.getbuffer() as copy:
             copy[self.main] = tile.item.to_bytes(self.main.stop - self.main.start)
@@ -104,7 +104,7 @@ def grid_of(data: bytes) -> Grid:
     item = int.from_bytes(data[main])
     flags, places = dict(_flags(boxes[b"iinf"])), dict(_places(boxes[b"iloc"]))
     tiles = [
-        Tile(tile, _whole_length(data, places[tile]), flags[tile])
+        CodedTile(tile, _whole_length(data, places[tile]), flags[tile])
         for tile in dict(_derivations(boxes[b"iref"]))[item]
     ]
     properties = _properties(boxes[b"iprp"])

@@ -29,7 +29,7 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS findings (key BLOB PRIMARY KEY, json TEXT)
 
 
 @dataclass(frozen=True)
-class Topic(Generic[T]):
+class FindingTopic(Generic[T]):
     """A kind of finding, with the ways to and from JSON's types."""
 
     name: str
@@ -59,12 +59,12 @@ class Findings:
         self._save()
         self._close()
 
-    def recall(self, topic: Topic[T], key: Key, find: Callable[[], T]) -> T:
+    def recall(self, topic: FindingTopic[T], key: Key, find: Callable[[], T]) -> T:
         if (known := self.get(topic, key)) is None:
             self.put(topic, key, known := find())
         return known
 
-    def get(self, topic: Topic[T], key: Key) -> T | None:
+    def get(self, topic: FindingTopic[T], key: Key) -> T | None:
         known: T | None = self._known.get((topic.name, key))
         if known is not None:
             return known
@@ -75,7 +75,7 @@ class Findings:
                     known = self._known[topic.name, key] = topic.unpack(json.loads(text))
         return known
 
-    def put(self, topic: Topic[T], key: Key, value: T) -> None:
+    def put(self, topic: FindingTopic[T], key: Key, value: T) -> None:
         self._known[topic.name, key] = value
         row = _stored_key(topic, key), json.dumps(topic.pack(value))
         with self._lock:
@@ -108,7 +108,7 @@ class Findings:
                     self._file.unlink()
 
 
-def _stored_key(topic: Topic[T], key: Key) -> bytes:
+def _stored_key(topic: FindingTopic[T], key: Key) -> bytes:
     parts = _checks(), *key
     return topic.name.encode() + struct.pack(f">{len(parts)}Q", *parts)
 

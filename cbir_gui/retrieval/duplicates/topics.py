@@ -8,7 +8,7 @@ import numpy as np
 from cbir_gui.arrays import Array
 from cbir_gui.images.annotations import Annotations, Fact
 from cbir_gui.images.inventory import Inventory
-from cbir_gui.retrieval.duplicates.findings import Topic
+from cbir_gui.retrieval.duplicates.findings import FindingTopic
 from cbir_gui.retrieval.duplicates.found import Change
 from cbir_gui.retrieval.duplicates.pixels import Verdict
 from cbir_gui.store.digests import digest_of
@@ -59,20 +59,20 @@ def _floats(listed: Any) -> Array | None:
 
 
 #: Of a digest, and the hash of a path with its stamp.
-IS_AS_INDEXED = Topic[bool]("as indexed", bool, bool)
+IS_AS_INDEXED = FindingTopic[bool]("as indexed", bool, bool)
 #: Of one digest.
-INVENTORY = Topic[Inventory]("inventory", _pack_inventory, _unpack_inventory)
-MATCHES = Topic[list[PointMatch]](
+INVENTORY = FindingTopic[Inventory]("inventory", _pack_inventory, _unpack_inventory)
+MATCHES = FindingTopic[list[PointMatch]](
     "matches",
     lambda found: [(digest, how.tolist(), least) for digest, how, least in found],
     lambda listed: [(digest, np.array(how), least) for digest, how, least in listed],
 )
 #: Of two.
-VERDICT = Topic[Verdict](
+VERDICT = FindingTopic[Verdict](
     "verdict",
     lambda one: (one.change, bool(one.first_is_derived), _listed(one.signature)),
     lambda listed: Verdict(listed[0] and Change(listed[0]), listed[1], _floats(listed[2])),
 )
-HAS_OWN_TRANSPARENCY = Topic[bool]("transparency", bool, bool)
-ARE_ROUGHLY_ALIKE = Topic[bool]("roughly alike", bool, bool)
-ARE_VERSIONS = Topic[bool]("versions", bool, bool)
+HAS_OWN_TRANSPARENCY = FindingTopic[bool]("transparency", bool, bool)
+ARE_ROUGHLY_ALIKE = FindingTopic[bool]("roughly alike", bool, bool)
+ARE_VERSIONS = FindingTopic[bool]("versions", bool, bool)

@@ -137,7 +137,7 @@ def test_a_missing_file_is_named_and_costs_no_rows(tmp_path):
         ("", {"shape": (1, 3, None, None)}, "such as size = 224"),
         ("", {"shape": (1, 1, 8, 8)}, r"RGB picture, but .* \[1, 1, 8, 8\]"),
         ("", {"shape": (1, 64), "dtype": np.int64}, "must take an RGB picture"),
-        ('scaling = "clip"\nstd = 2', {}, "either it or them"),
+        ('pixels = "clip"\nstd = 2', {}, "either it or them"),
         ("size = 9", {"shape": (1, 3, None, None), "gain": np.ones(8)}, "fails on an input"),
         ("", {"gain": np.nan}, "not numbers"),
     ],
@@ -203,8 +203,8 @@ def test_the_example_description(tmp_path):
     ("settings", "expected"),
     [
         ({}, (ROWS.mean(0) - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]),
-        ({"scaling": "-1..1", "pooling": "max"}, 2 * ROWS.max(0) - 1),
-        ({"scaling": "0..255"}, 255 * ROWS.mean(0)),
+        ({"pixels": "-1..1", "pooling": "max"}, 2 * ROWS.max(0) - 1),
+        ({"pixels": "0..255"}, 255 * ROWS.mean(0)),
         ({"mean": (0, 0, 1)}, ROWS.mean(0) - [0, 0, 1]),
     ],
 )
@@ -219,7 +219,7 @@ def test_what_is_assumed_of_an_onnx_file_is_said(tmp_path):
     write_own_model(tmp_path, shape=(None,) * 4)
     added = Collection.add_model(tmp_path / "net.onnx")
     assert added == Collection.list_models()[-1]
-    assert added.recipe.summary == "Size 224 × 224, scaling imagenet, output planes, pooling mean"
+    assert added.recipe.summary == "Size 224 × 224, pixels imagenet, output planes, pooling mean"
 
 
 @pytest.mark.parametrize("name", ["net.onnx", "mine.toml"])

@@ -97,5 +97,5 @@ def test_an_onnx_file_is_added_through_a_form(app, tmp_path, answer):
     app.push("Add your own…")
     app.dialog().findChild(QComboBox).setCurrentText("0..1")
     app.push("Add", app.dialog())
-    summary = "Size 8 × 8, scaling 0..1, output planes, pooling mean"
+    summary = "Size 8 × 8, pixels 0..1, output planes, pooling mean"
     assert app.dialog().cards["net"].model.recipe.summary == summary

@@ -295,5 +295,8 @@ def test_choosing_a_ground_truth_brings_the_tab_forward(app):
 def test_a_plot_takes_the_height_that_a_large_window_leaves(qtbot, view, settle):
     view.evaluate.trigger()
     settle()
+    summary, _, plot, settings = view.view.views
+    qtbot.waitUntil(lambda: settings.rowHeight(0) > summary.rowHeight(0))
     view.resize(1900, 1300)
-    qtbot.waitUntil(lambda: view.view.views[2].height() > 600)
+    qtbot.waitUntil(lambda: plot.height() > 600)
+    assert settings.rowHeight(0) == summary.rowHeight(0)

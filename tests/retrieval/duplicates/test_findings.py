@@ -39,7 +39,7 @@ def test_findings_that_are_damaged_or_cannot_be_kept_only_cost_time(searched):
 
 
 def test_other_code_does_not_trust_them(tmp_path, monkeypatch):
-    topic = findings.Topic("kind", bool, bool)
+    topic = findings.FindingTopic("kind", bool, bool)
     with findings.Findings(tmp_path) as kept:
         kept.put(topic, (2**64 - 1,), False)
     with findings.Findings(tmp_path) as kept:
