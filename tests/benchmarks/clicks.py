@@ -27,6 +27,13 @@ def _searches(folder, preset, names, exhaustive):
     return found[1:]
 
 
+def _compile():
+    from cbir_gui.retrieval.presets import load_preset
+    from cbir_gui.retrieval.warmup import compile_elsewhere
+
+    compile_elsewhere(load_preset("default"))
+
+
 def _drawn(folder, within=""):
     files = sorted((folder / within).rglob("*.jpg"))
     chosen = np.random.default_rng(0).choice(len(files), 61, replace=False)
@@ -68,6 +75,7 @@ def window_click(bench):
     95th percentile of 40 in each of three rounds. A first round is not counted."""
     both, folder = sides(bench), variations(bench, 100_000)
     for side in both:
+        side.call(_compile)
         side.cbir("index", folder, "--preset", side.preset)
     runs = [
         [

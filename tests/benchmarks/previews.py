@@ -64,16 +64,16 @@ def _iphone(bench, count):
     return _distinct(bench.scratch("iphone"), [content], count)
 
 
-def _from_camera(bench, count, side):
-    """The camera's JPEGs as a phone would store them, with previews of this size."""
-    kept, contents = bench.work / "heic" / f"camera-{side}", []
+def _from_camera(bench, count, tile):
+    """The camera's JPEGs with previews, in tiles of this size as a phone stores them, or whole."""
+    kept, contents = bench.work / "heic" / f"tiles-{tile}", []
     kept.mkdir(parents=True, exist_ok=True)
     for source in sorted((bench.data / "camera").glob("*.[jJ]*")):
         if not (file := kept / f"{source.stem}.heic").exists():
             picture = Image.fromarray(decode(source).rgb)
-            file.write_bytes(phone_heic(picture, _preview(picture, side), 512, QUALITY))
+            file.write_bytes(phone_heic(picture, _preview(picture), tile, QUALITY))
         contents.append(file.read_bytes())
-    return _distinct(bench.scratch(f"camera-{side}"), contents, count)
+    return _distinct(bench.scratch(f"tiles-{tile}"), contents, count)
 
 
 def _preview(picture, side=320):
@@ -111,7 +111,8 @@ def heic_indexing(bench):
     iphone = _iphone(bench, 24)
     for jobs in 1, os.cpu_count():
         yield "An iPhone's", jobs, *_compared(bench, iphone, jobs)
-    yield "From the camera's JPEGs", 1, *_compared(bench, _from_camera(bench, 24, 320), 1)
+    for title, tile in ("The camera's, in tiles", 512), ("The camera's, in one piece", 0):
+        yield title, 1, *_compared(bench, _from_camera(bench, 24, tile), 1)
 
 
 def wang_indexing(bench):

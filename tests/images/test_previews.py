@@ -2,6 +2,7 @@ import io
 import random
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
@@ -93,7 +94,10 @@ UNTRUE = {
     "blurred": (PICTURE, PREVIEW.filter(ImageFilter.GaussianBlur(3))),
     "before brightening": (ImageEnhance.Brightness(PICTURE).enhance(1.1), PREVIEW),
     "before a corner was blanked": (painted(PICTURE, (256, 128, 360, 240), "black"), PREVIEW),
-    "without its colors": (with_info(PICTURE, nclx_profile=WIDE_GAMUT), PREVIEW),
+    "in other colors": (
+        with_info(PICTURE, nclx_profile=WIDE_GAMUT),
+        with_info(PREVIEW, nclx_profile=WIDE_GAMUT | {"color_primaries": 1}),
+    ),
     "without its alpha": (painted(PICTURE.convert("RGBA"), (0, 0, 9, 9), (0,) * 4), PREVIEW),
 }
 
@@ -110,8 +114,31 @@ def test_a_preview_keeps_its_pictures_color_space():
     assert 0 < error(decode(data, SIDE, preview=True).rgb, decode(data, SIDE).rgb) < 7
 
 
-def test_without_tiles_to_check_it_by_a_preview_is_not_used():
-    assert not is_used(phone_heic(PICTURE, PREVIEW, 0))
+@pytest.mark.parametrize("orientation", [1, 2, 6])
+def test_a_picture_without_tiles_is_checked_by_a_strip(orientation):
+    tags = exif(orientation)
+    data = phone_heic(with_info(PICTURE, exif=tags), with_info(PREVIEW, exif=tags), 0)
+    assert 0 < error(decode(data, SIDE, preview=True).rgb, decode(data, SIDE).rgb) < 6
+
+
+@pytest.mark.parametrize("fault", [it for it in UNTRUE if "corner" not in it])
+def test_a_strip_shows_an_untrue_preview(fault):
+    assert not is_used(phone_heic(*UNTRUE[fault], 0), 100)
+
+
+def test_a_strip_of_sky_does_not_hide_that_only_the_picture_was_mirrored():
+    sky = painted(PICTURE, (0, 0, 360, 100), "skyblue")
+    assert is_used(phone_heic(sky, sky.resize(SMALL), 0))
+    assert not is_used(phone_heic(with_info(sky, exif=exif(2)), sky.resize(SMALL), 0))
+
+
+def test_a_preview_that_names_no_color_space_has_its_pictures():
+    smooth, stream = PICTURE.filter(ImageFilter.GaussianBlur(6)), io.BytesIO()
+    pillow_heif.from_pillow(with_info(smooth, nclx_profile=WIDE_GAMUT)).save(
+        stream, quality=90, thumbnails=[180]
+    )
+    data = stream.getvalue()
+    assert 0 < error(decode(data, SIDE, preview=True).rgb, decode(data, SIDE).rgb) < 6
 
 
 @pytest.mark.parametrize("filler", [b"", b"\0"])

@@ -1,9 +1,10 @@
-"""The tiles in which phones store a HEIC picture (ISO/IEC 23008-12).
+"""The pieces of a HEIC picture that can be decoded without the rest.
 
-pillow-heif decodes all of them or none. So one tile is made the main picture of a copy of the file.
+Phones store a grid of tiles. Of a picture in one piece, a strip along the top can be had.
+pillow-heif decodes all or nothing, so a piece is given to it as a file of its own.
 """
 
-import io
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -11,73 +12,39 @@ from functools import reduce
 from PIL.Image import Image, Transpose
 
 from cbir_gui.images.formats.frame import Size
+from cbir_gui.images.formats.heif_boxes import Items, Properties, file_of
 
 _QUARTERS = {1: Transpose.ROTATE_90, 2: Transpose.ROTATE_180, 3: Transpose.ROTATE_270}
 _OPPOSITES = {_QUARTERS[1]: _QUARTERS[3], _QUARTERS[3]: _QUARTERS[1]}
 _MIRRORS = Transpose.FLIP_TOP_BOTTOM, Transpose.FLIP_LEFT_RIGHT
-
-#: The kind and the content of each, in the order in which they apply.
-Properties = list[tuple[bytes, bytes]]
-
-
-class _Fields:
-    """Reads a part of a file from left to right, and raises ``ValueError`` at its end."""
-
-    def __init__(self, data: bytes, start: int, end: int) -> None:
-        self._data, self.at, self._end = data, start, end
-
-    def take(self, length: int) -> bytes:
-        self.at += length
-        if self.at > self._end:
-            raise ValueError("a box is cut short")
-        return self._data[self.at - length : self.at]
-
-    def number(self, length: int) -> int:
-        return int.from_bytes(self.take(length))
-
-    def rest(self) -> bytes:
-        return self.take(self._end - self.at)
-
-    def version(self) -> int:
-        return self.take(4)[0]
-
-    def boxes(self) -> Iterator[tuple[bytes, "_Fields"]]:
-        while self.at < self._end:
-            start, length, kind = self.at, self.number(4), self.take(4)
-            length = self.number(8) if length == 1 else length or self._end - start
-            yield kind, _Fields(self._data, self.at, min(start + length, self._end))
-            self.at = max(start + length, self.at)
+#: A strip is about this share of the height, in whole rows of the largest coding blocks.
+_STRIP, _BLOCK = 1 / 24, 64
+#: It gets this many times its share of the bytes, as the top may have more detail than the rest.
+_STRIP_ROOM = 1.5
 
 
 @dataclass(frozen=True)
-class CodedTile:
-    item: int
-    #: The size of its compressed pixels.
-    length: int
-    #: Where the flag is that hides it.
-    flag_at: int
+class Piece:
+    #: What it covers. A tile at an edge is not used in full.
+    box: tuple[int, int, int, int]
+    coded: bytes
+    properties: Properties
+
+    def decode(self) -> Image:
+        from pillow_heif import open_heif
+
+        left, top, right, bottom = self.box
+        image: Image = open_heif(file_of(self.coded, self.properties))[0].to_pillow()
+        return image.crop((0, 0, right - left, bottom - top))
 
 
 @dataclass(frozen=True)
 class Grid:
-    """As it is stored, with ``tiles`` row by row. ``turns`` make it upright."""
+    """A picture as it is stored, with its ``pieces`` row by row. ``turns`` make it upright."""
 
-    data: bytes
     size: Size
-    tiles: list[CodedTile]
-    tile_size: Size
+    pieces: list[Piece]
     turns: list[Transpose]
-    #: Where the file names its main picture.
-    main: slice
-
-    def boxes(self) -> list[tuple[int, int, int, int]]:
-        """What each tile covers. Those at the edges are not used in full."""
-        (width, height), (across, down) = self.size, self.tile_size
-        return [
-            (x, y, min(x + across, width), min(y + down, height))
-            for y in range(0, height, down)
-            for x in range(0, width, across)
-        ]
 
     def as_stored(self, upright: Image) -> Image:
         back = [_OPPOSITES.get(turn, turn) for turn in reversed(self.turns)]
@@ -86,79 +53,46 @@ class Grid:
     def upright(self, stored: Image) -> Image:
         return reduce(Image.transpose, self.turns, stored)
 
-    def file_of(self, tile: CodedTile) -> io.BytesIO:
-        file = io.BytesIO(self.data)
-        with file.getbuffer() as copy:
-            copy[self.main] = tile.item.to_bytes(self.main.stop - self.main.start)
-            copy[tile.flag_at] = 0
-        return file
-
 
 def grid_of(data: bytes) -> Grid:
-    """It raises an error unless the picture is a whole, uncropped grid."""
-    meta = next(box for kind, box in _Fields(data, 0, len(data)).boxes() if kind == b"meta")
-    meta.version()
-    boxes = dict(meta.boxes())
-    width = 4 if boxes[b"pitm"].version() else 2
-    main = slice(boxes[b"pitm"].at, boxes[b"pitm"].at + width)
-    item = int.from_bytes(data[main])
-    flags, places = dict(_flags(boxes[b"iinf"])), dict(_places(boxes[b"iloc"]))
-    tiles = [
-        CodedTile(tile, _whole_length(data, places[tile]), flags[tile])
-        for tile in dict(_derivations(boxes[b"iref"]))[item]
+    """It raises an error unless the picture is whole and uncropped."""
+    items = Items.of(data)
+    properties = items.properties[items.main]
+    size, turns = _size(properties), [*_turns(properties)]
+    if tiles := items.links.get((b"dimg", items.main)):
+        return Grid(size, _tiles(items, tiles, size), turns)
+    # A strip of sky would not show that the picture has been mirrored without its preview.
+    previews = (item for kind, item in items.links if kind == b"thmb")
+    if any([*_turns(items.properties[preview])] != turns for preview in previews):
+        raise ValueError("a preview is turned in another way")
+    return Grid(size, [_strip(items.coded(items.main), properties)], turns)
+
+
+def _tiles(items: Items, tiles: list[int], size: Size) -> list[Piece]:
+    (width, height), (across, down) = size, _size(items.properties[tiles[0]])
+    boxes = (
+        (x, y, min(x + across, width), min(y + down, height))
+        for y in range(0, height, down)
+        for x in range(0, width, across)
+    )
+    return [
+        Piece(box, items.coded(tile), items.properties[tile])
+        for box, tile in zip(boxes, tiles, strict=True)
     ]
-    properties = _properties(boxes[b"iprp"])
-    size, tile_size = _size(properties[item]), _size(properties[tiles[0].item])
-    if -(size[0] // -tile_size[0]) * -(size[1] // -tile_size[1]) != len(tiles):
-        raise ValueError("the tiles are not those of a grid")
-    return Grid(data, size, tiles, tile_size, [*_turns(properties[item])], main)
 
 
-def _whole_length(data: bytes, place: slice) -> int:
-    """A copy that was cut short, or left with zeros, often still has its preview."""
-    if place.stop > len(data) or not any(data[place][:4]) or not data[place.stop - 1]:
-        raise ValueError("a tile is missing")
-    return len(data[place])
-
-
-def _flags(iinf: _Fields) -> Iterator[tuple[int, int]]:
-    iinf.take(4 if iinf.version() else 2)
-    for _, entry in iinf.boxes():
-        flag_at = entry.at + 3
-        yield entry.number(4 if entry.version() > 2 else 2), flag_at
-
-
-def _places(iloc: _Fields) -> Iterator[tuple[int, slice]]:
-    """Of the items that lie in one piece in the file."""
-    version = iloc.version()
-    offset, length, base, index = (int(digit, 16) for digit in iloc.take(2).hex())
-    width = 4 if version > 1 else 2
-    for _ in range(iloc.number(width)):
-        item = iloc.number(width)
-        is_elsewhere = iloc.number(4 if version else 2)
-        start, pieces = iloc.number(base), iloc.number(2)
-        if pieces == 1 and not is_elsewhere:
-            iloc.take(index if version else 0)
-            start += iloc.number(offset)
-            yield item, slice(start, start + iloc.number(length))
-        else:
-            iloc.take(pieces * (offset + length + (index if version else 0)))
-
-
-def _derivations(iref: _Fields) -> Iterator[tuple[int, list[int]]]:
-    width = 4 if iref.version() else 2
-    for kind, link in iref.boxes():
-        if kind == b"dimg":
-            yield link.number(width), [link.number(width) for _ in range(link.number(2))]
-
-
-def _properties(iprp: _Fields) -> dict[int, Properties]:
-    boxes = dict(iprp.boxes())
-    shared = [(kind, box.rest()) for kind, box in boxes[b"ipco"].boxes()]
-    return {
-        item: [shared[number - 1] for number in numbers if number]
-        for item, numbers in _associations(boxes[b"ipma"])
-    }
+def _strip(coded: bytes, properties: Properties) -> Piece:
+    """The decoder stops where the bytes end, and a crop spares it the colors of the rest."""
+    width, height = _size(properties)
+    rows = min(_BLOCK * max(round(_STRIP * height / _BLOCK), 1), height)
+    room, start = int(len(coded) * _STRIP_ROOM * rows / height), 0
+    # Each unit of the stream follows its length. The one in which the room ends is cut there.
+    while (end := start + 4 + int.from_bytes(coded[start : start + 4])) < min(room, len(coded)):
+        start = end
+    unit = coded[start + 4 : min(end, max(room, start + 8))]
+    kept = [one for one in properties if one[0] not in (b"irot", b"imir", b"clap")]
+    crop = b"clap", struct.pack(">4I2i2i", width, 1, rows, 1, 0, 1, rows - height, 2)
+    return Piece((0, 0, width, rows), coded[:start] + len(unit).to_bytes(4) + unit, [*kept, crop])
 
 
 def _size(properties: Properties) -> Size:
@@ -174,10 +108,3 @@ def _turns(properties: Properties) -> Iterator[Transpose]:
             yield _MIRRORS[value[0] & 1]
         if kind == b"irot" and value[0] & 3:
             yield _QUARTERS[value[0] & 3]
-
-
-def _associations(ipma: _Fields) -> Iterator[tuple[int, list[int]]]:
-    item_width, is_wide = 4 if ipma.number(1) else 2, ipma.number(3) & 1
-    width, mask = (2, 0x7FFF) if is_wide else (1, 0x7F)
-    for _ in range(ipma.number(4)):
-        yield ipma.number(item_width), [ipma.number(width) & mask for _ in range(ipma.number(1))]

@@ -1,7 +1,8 @@
-"""The small copy that phones put in a HEIC file, if the picture's own tiles bear it out.
+"""The small copy that phones put in a HEIC file, if the picture's own pixels bear it out.
 
 An editor may leave a preview that is stale, or cropped or turned in another way. Two tiles are
 decoded and compared with it, and the compressed sizes of all the others help to choose the two.
+A picture without tiles, as libheif writes it, is checked by a strip along its top.
 """
 
 from dataclasses import dataclass, replace
@@ -21,8 +22,8 @@ from cbir_gui.images.unreadable import is_memory_shortage
 
 #: An iPhone's preview of 320 pixels has to serve for the working size of 384.
 MOST_ENLARGED = 1.2
-#: With fewer, checking takes about as long as decoding them all.
-_FEWEST_TILES = 4
+#: With a larger share of the picture in a piece, checking takes about as long as decoding it all.
+_LARGEST_PIECE = 0.3
 #: A tile and its place in the preview are compared in cells of this many pixels of the preview.
 _CELL = 3
 #: Cells may differ on average by so many levels of 255, and by this share of their contrast.
@@ -58,22 +59,26 @@ def _checked(data: bytes, long_side: int, memory: Reservation) -> Frame | None:
     main: Any = file[file.primary_index]
     previews = [main.get_thumbnail(number) for number in range(len(main.info["thumbnails"]))]
     fitting = [one for one in previews if _fits(one, main, long_side)]
-    if not fitting or len(grid.tiles) < _FEWEST_TILES:
+    is_strip = len(grid.pieces) == 1
+    share = grid.pieces[0].box[3] / grid.size[1] if is_strip else 1 / len(grid.pieces)
+    if not fitting or share > _LARGEST_PIECE:
         return None
     preview = min(fitting, key=lambda one: one.size)
     # Refuses a picture that is too large, whatever its preview.
-    memory.claim(main.size, 2 * HEIC_BYTES_PER_PIXEL / len(grid.tiles))
+    memory.claim(main.size, HEIC_BYTES_PER_PIXEL * (0.5 if is_strip else 2 * share))
     image, profile = preview.to_pillow(), color_space(main.info)
-    if (own := color_space(preview.info)) != profile:
+    # libheif names no color space for a preview, and leaves it in the picture's.
+    if (own := color_space(preview.info) or profile) != profile:
         sample = image.reduce(8)
         if np.abs(_levels(to_srgb(sample, own)) - _levels(to_srgb(sample, profile))).max() > 1:
             return None
     image = grid.as_stored(image)
     samples = _samples(image, grid)
-    shift = _shift(samples)
+    # Its previews lie right, and a strip is too little to tell otherwise.
+    shift, tint = (np.zeros(2), np.zeros(3)) if is_strip else (_shift(samples), _tint(samples))
     if any(np.abs(one.errors - one.slopes @ shift).mean() > one.allowed for one in samples):
         return None
-    image = grid.upright(_mended(image, shift, _tint(samples), fitted(grid.size, long_side)))
+    image = grid.upright(_mended(image, shift, tint, fitted(grid.size, long_side)))
     return Frame(image, main.size, replace(read_exif(main.info), orientation=1), profile)
 
 
@@ -90,8 +95,10 @@ def _fits(preview: Any, main: Any, long_side: int) -> bool:
 
 def _samples(preview: Image.Image, grid: Grid) -> list[_Sample]:
     across, down = preview.width / grid.size[0], preview.height / grid.size[1]
-    places = [(x * across, y * down, u * across, v * down) for x, y, u, v in grid.boxes()]
-    return [_sample(preview, places[n], _tile(grid, n)) for n in _telling(preview, places, grid)]
+    boxes = (piece.box for piece in grid.pieces)
+    places = [(x * across, y * down, u * across, v * down) for x, y, u, v in boxes]
+    chosen = _telling(preview, places, grid) if len(places) > 1 else [0]
+    return [_sample(preview, places[n], grid.pieces[n].decode()) for n in chosen]
 
 
 def _shift(samples: list[_Sample]) -> Array:
@@ -122,20 +129,12 @@ def _telling(preview: Image.Image, places: list[Box], grid: Grid) -> list[int]:
     slopes = np.hypot(*np.gradient(gray))
     parts = [slopes[int(y) : int(v) + 1, int(x) : int(u) + 1] for x, y, u, v in places]
     detail = np.array([part.sum() for part in parts]) + np.array([part.size for part in parts]) / 2
-    surprise = np.log([tile.length for tile in grid.tiles] / detail)
+    surprise = np.log([len(tile.coded) for tile in grid.pieces] / detail)
     surprise = np.abs(surprise - np.median(surprise))
     is_sliver = np.array([min(u - x, v - y) < 2 + _CELL for x, y, u, v in places])
     detail[is_sliver] = surprise[is_sliver] = -1
     surprise[richest := int(detail.argmax())] = -1
     return [richest, int(surprise.argmax())]
-
-
-def _tile(grid: Grid, number: int) -> Image.Image:
-    from pillow_heif import open_heif
-
-    left, top, right, bottom = grid.boxes()[number]
-    file = open_heif(grid.file_of(grid.tiles[number]))
-    return file[file.primary_index].to_pillow().crop((0, 0, right - left, bottom - top))
 
 
 def _sample(preview: Image.Image, place: Box, tile: Image.Image) -> _Sample:
