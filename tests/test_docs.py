@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from typer.main import get_command
 
+from cbir_gui import Collection
 from cbir_gui.cli.main import app, run
 from cbir_gui.retrieval.presets import parse_preset
 from tests.pictures import scene, write_classes
@@ -96,12 +97,18 @@ def test_the_guide_for_researchers(tmp_path, capsys):
     page = "docs/guide-research.md"
     write_own_model(tmp_path, shape=(1, 3, 224, 224))
     Path("net.onnx").rename("resnet50.onnx")
-    Path("resnet50.toml").write_text(*blocks(page, "toml"))
     Path("truth.qrels").write_text(*blocks(page, "text"))
     assert re.search(HIT, run_commands(page, capsys), re.MULTILINE)
     assert Path("out/resnet50.run").is_file()
     exec(*blocks(page, "python"), names := {})
     assert (len(names["scores"]), names["vectors"].shape) == (4, (18, 3))
+
+
+def test_the_example_description(tmp_path):
+    write_own_model(tmp_path, shape=(1, 3, 224, 224))
+    Path("net.onnx").rename("resnet50.onnx")
+    Path("resnet50.toml").write_text(blocks("docs/extending.md", "toml")[0])
+    assert Collection.add_model("resnet50.toml").recipe.fit == "crop"
 
 
 def test_the_example_preset():
@@ -125,7 +132,7 @@ def test_the_plug_in_is_installed_and_evaluated(tmp_path):
     page, package, site = "docs/extending.md", tmp_path / "package", tmp_path / "site"
     package.mkdir()
     (package / "color_grid.py").write_text(*blocks(page, "python"))
-    (package / "pyproject.toml").write_text(*blocks(page, "toml"))
+    (package / "pyproject.toml").write_text(blocks(page, "toml")[-1])
     pip = sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation"
     subprocess.run([*pip, "--quiet", "--target", site, package], check=True)
     printed = run_in_shell("".join(blocks(page, "sh")), PYTHONPATH=str(site))
