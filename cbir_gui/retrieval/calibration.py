@@ -45,7 +45,7 @@ class CalibratedDistance:
 
     def __init__(self, snapshot: Snapshot, descriptor: Descriptor, jobs: int) -> None:
         self.descriptor = descriptor
-        self._jobs = jobs
+        self.jobs = jobs
         self.column = snapshot.column(descriptor)
         self._complete = bool(self.column.present.all())
         self.sample = _sample(snapshot.digests, np.flatnonzero(self.column.present))
@@ -104,7 +104,7 @@ class CalibratedDistance:
 
     def _shared(self, take: Callable[[slice], Floats], count: int) -> Floats:
         """``count`` distances, shared out among threads if they are many."""
-        threads = min(self._jobs, count, count * self.column.rows.strides[0] // BYTES_A_THREAD)
+        threads = min(self.jobs, count, count * self.column.rows.strides[0] // BYTES_A_THREAD)
         first, *others = in_parts(take, count, threads)
         return np.concatenate([first, *others]) if others else first
 

@@ -9,6 +9,7 @@ from cbir_gui.arrays import Array, Floats, Indices, Mask
 from cbir_gui.features.descriptor import Descriptor, ExampleKind
 from cbir_gui.features.kernels.jit import kernel
 from cbir_gui.retrieval.calibration import CalibratedDistance, Calibration
+from cbir_gui.threads import in_parts
 
 #: How many images a costly distance is taken to at first.
 FIRST_ROUND = 4_000
@@ -16,6 +17,8 @@ FIRST_ROUND = 4_000
 SETTLED = 0.02
 #: With this share there, the cheap distances are a poor guide, and it grows in longer strides.
 HOPELESS = 0.25
+#: A thread is worth starting for the costly distances to this many images.
+IMAGES_A_THREAD = 1_500
 
 
 class Distances:
@@ -48,12 +51,18 @@ class Distances:
         self._whole = True
         return self._values
 
-    def to(self, images: Indices) -> Floats:
+    def known(self) -> Floats:
+        """Those to all images, with NaN where none has been taken yet."""
         if self._values is None:
             self._values = np.full(len(self.calibrated.column.slots), np.nan, np.float32)
-        if not self._whole and len(new := np.sort(images[np.isnan(self._values[images])])):
-            self._values[new] = self.calibrated.from_row(self._row, new, self._region)
-        return self._values[images]
+        return self._values
+
+    def to(self, images: Indices) -> Floats:
+        """Once ``known`` has been called, threads may ask for different images at once."""
+        values = self.known()
+        if not self._whole and len(new := np.sort(images[np.isnan(values[images])])):
+            values[new] = self.calibrated.from_row(self._row, new, self._region)
+        return values[images]
 
 
 @dataclass(frozen=True)
@@ -95,8 +104,15 @@ class Fusion:
 
     def to(self, images: Indices) -> Floats:
         total = np.zeros(len(images), np.float32)
+
+        def add_up(at: slice) -> None:
+            for term in self.terms:
+                accumulate(total[at], term.distances.to(images[at]), term.factor)
+
         for term in self.terms:
-            accumulate(total, term.distances.to(images), term.factor)
+            term.distances.known()
+        jobs = min((term.distances.calibrated.jobs for term in self.terms), default=1)
+        in_parts(add_up, len(images), min(jobs, len(images) // IMAGES_A_THREAD))
         return total
 
     def nearest(self, candidates: Mask, count: int, digests: Array) -> Indices:

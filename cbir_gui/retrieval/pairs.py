@@ -16,6 +16,8 @@ BITS, BATCH_BITS = 20, 23
 MOST_BYTES = 256 << 20
 #: A thread is worth starting for this many pairs.
 PAIRS_A_THREAD = 4_000
+#: A search's pairs are kept if the next one has more than this share of its images.
+OVERLAP = 0.1
 
 Weighted = Sequence[tuple[CalibratedDistance, float]]
 
@@ -31,7 +33,9 @@ class PairCache:
     def __init__(self, images: int, batch: bool = False, bits: int | None = None) -> None:
         self._pairs = images * (images - 1) // 2
         self._bits = bits or (BATCH_BITS if batch else BITS)
-        self._summed, self._was_reused = batch, True
+        self._batch, self._summed, self._was_reused = batch, batch, True
+        #: The last images, and their new pairs, which are not in the table yet.
+        self._last: tuple[Indices, Floats, Indices] | None = None
         #: What each column after the tag holds.
         self._columns: list[Weighted] = []
         self._table = np.zeros((0, 1), np.float32)
@@ -39,6 +43,10 @@ class PairCache:
     def among(self, images: Indices, weighted: Weighted, jobs: int = 1) -> Floats:
         """The symmetric matrix of weighted distances among different images."""
         columns, factors = self._columns_for(weighted)
+        # A slider step asks for nearly the same pairs again, and the next click for none of them.
+        if self._last and (self._batch or np.isin(images, self._last[0]).mean() > OVERLAP):
+            _keep(self._table, self._table.view(np.int32), *self._last[1:])
+        self._last = None
         order = np.argsort(images)
         matrix = np.empty((len(images), len(images)), np.float32)
         unknown = np.empty((4, len(images) ** 2 // 2), np.intp)
@@ -56,7 +64,8 @@ class PairCache:
                         accumulate(total[at], distance.between(first, second), factor)
 
             in_parts(take, count, min(jobs, count // PAIRS_A_THREAD))
-            _fill(table, tags, columns, factors, values, matrix, unknown)
+            _fill(columns, factors, values, matrix, unknown)
+            self._last = images, values, unknown
         return matrix
 
     def _columns_for(self, weighted: Weighted) -> tuple[Indices, Floats]:
@@ -69,7 +78,7 @@ class PairCache:
         if any(column not in self._columns for column in wanted):
             width = 1 + len(wanted)
             self._bits = min(self._bits, (MOST_BYTES // (4 * width)).bit_length() - 1)
-            self._columns = wanted
+            self._columns, self._last = wanted, None
             self._table = np.zeros((min(self._pairs, 1 << self._bits), width), np.float32)
         factors = [1.0] if self._summed else [factor for _, factor in weighted]
         return np.array([*map(self._columns.index, wanted)], np.intp), np.array(factors, np.float32)
@@ -115,23 +124,22 @@ def _gather(
 
 
 @kernel
-def _fill(
-    table: Floats,
-    tags: Array,
-    columns: Indices,
-    factors: Floats,
-    values: Floats,
-    out: Floats,
-    unknown: Indices,
-) -> None:
+def _fill(columns: Indices, factors: Floats, values: Floats, out: Floats, unknown: Indices) -> None:
+    totals = np.zeros(values.shape[1], np.float32)
+    for at in range(len(columns)):
+        column = values[columns[at]]
+        for pair in range(len(totals)):
+            totals[pair] += factors[at] * column[pair]
+    for pair in range(len(totals)):
+        i, j = np.uintp(unknown[0, pair]), np.uintp(unknown[1, pair])
+        out[i, j] = out[j, i] = totals[pair]
+
+
+@kernel
+def _keep(table: Floats, tags: Array, values: Floats, unknown: Indices) -> None:
     for pair in range(values.shape[1]):
         prefetch(table, unknown[2, min(pair + 16, values.shape[1] - 1)] * table.shape[1])
-        i, j = np.uintp(unknown[0, pair]), np.uintp(unknown[1, pair])
         cell = np.uintp(unknown[2, pair])
         tags[cell, 0] = unknown[3, pair]
         for column in range(len(values)):
             table[cell, column + 1] = values[column, pair]
-        total = np.float32(0)
-        for at in range(len(columns)):
-            total += factors[at] * values[np.uintp(columns[at]), pair]
-        out[i, j] = out[j, i] = total

@@ -39,6 +39,14 @@ def test_a_slider_step_takes_only_the_new_pairs():
     assert table.taken == 45 + 9
 
 
+def test_a_search_that_shares_no_images_leaves_the_table_alone():
+    table = Table(np.random.default_rng(0), 30)
+    cache = pairs.PairCache(30)
+    for start in 0, 10, 20:
+        cache.among(np.arange(start, start + 10), [(table, 1.0)])
+    assert not cache._table.any()
+
+
 def test_a_batch_whose_weights_keep_changing_stops_taking_pairs_again():
     table = Table(np.random.default_rng(0), 30)
     cache = pairs.PairCache(30, batch=True)

@@ -133,6 +133,8 @@ def test_a_shortlist_finds_what_a_full_scan_does(weight, monkeypatch):
 
 def test_threads_change_nothing(monkeypatch):
     monkeypatch.setattr("cbir_gui.retrieval.calibration.BYTES_A_THREAD", 100)
+    monkeypatch.setattr(fusion, "IMAGES_A_THREAD", 10)
+    monkeypatch.setattr("cbir_gui.retrieval.pairs.PAIRS_A_THREAD", 10)
     rows, reranked = clustered(0, 500), preset(rerank=True)
     alone, shared = (rank(rows, reranked, ranker=Ranker(rows, jobs)) for jobs in (1, 7))
     np.testing.assert_array_equal(alone.images, shared.images)

@@ -17,15 +17,13 @@ from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Floats, Indices, aligned
 from cbir_gui.features.kernels.distances import operands
-from cbir_gui.features.kernels.instructions import call, prefetch
+from cbir_gui.features.kernels.instructions import LANES, byte_gaps, call, pick, prefetch
 from cbir_gui.features.kernels.jit import scan_kernel
 
 #: Centroids are padded with zeros to a multiple of this many values, and so is the trailer.
 PADDING = 32
-#: A tile of distances is so many centroids of the left set by so many of the right.
-LANES, ABREAST = 8, 4
-#: Sums of bytes are kept in 16 bits.
-MOST_VALUES = 1024
+#: A tile of distances is ``LANES`` centroids of the left set by so many of the right.
+ABREAST = 4
 _LINE = 64
 
 
@@ -53,8 +51,6 @@ def centroid_sets(
     It is averaged over both directions, or taken from the left set's centroids only. Pairs that
     share their left set should stand together.
     """
-    if size > MOST_VALUES:
-        raise ValueError(f"a centroid has at most {MOST_VALUES} values")
     left, i, right, j = operands(left, i, right, j)
     words = left.view(np.uint64 if left.dtype == np.uint8 else np.float32)
     stride = _padded(size)
@@ -71,48 +67,6 @@ def _padded(size: int) -> int:
     return -(-size // PADDING) * PADDING
 
 
-def _pick(builder: Any, first: Any, second: Any, places: list[int] | range) -> Any:
-    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(places)), list(places))
-    return builder.shuffle_vector(first, second, mask)
-
-
-def _add_neighbors(builder: Any, values: Any) -> Any:
-    """Half as many integers, twice as wide."""
-    count = values.type.count
-    wide = ir.VectorType(ir.IntType(2 * values.type.element.width), count // 2)
-    halves = (_pick(builder, values, values, range(start, count, 2)) for start in (0, 1))
-    return builder.add(*(builder.zext(half, wide) for half in halves))
-
-
-def _lane_sum_instruction(context: Any) -> tuple[str, int] | None:
-    """x86's widest for ``_byte_gaps``, with its lanes. LLVM finds it only in a sum across all."""
-    triple, _, features = context.codegen().magic_tuple()
-    if not triple.startswith("x86_64"):
-        return None
-    if "+avx512bw" in features:
-        return "avx512.psad.bw.512", 8
-    return ("avx2.psad.bw", 4) if "+avx2" in features else ("sse2.psad.bw", 2)
-
-
-def _byte_gaps(builder: Any, instruction: tuple[str, int] | None, ours: Any, theirs: Any) -> Any:
-    """The sum of the absolute differences in each lane, whole or in four parts."""
-    if instruction is None:
-        octets = ir.VectorType(ir.IntType(8), 8 * LANES)
-        pair = [builder.bitcast(words, octets) for words in (ours, theirs)]
-        bounds = (call(builder, f"llvm.{end}.v64i8", octets, *pair) for end in ("umax", "umin"))
-        return _add_neighbors(builder, builder.sub(*bounds))
-    name, count = instruction
-    sums, octets = [], ir.VectorType(ir.IntType(8), 8 * count)
-    for start in range(0, LANES, count):
-        parts = [_pick(builder, it, it, range(start, start + count)) for it in (ours, theirs)]
-        pair = [builder.bitcast(part, octets) for part in parts]
-        sums.append(call(builder, f"llvm.x86.{name}", parts[0].type, *pair))
-    while len(sums) > 1:
-        first, second, *others = sums
-        sums = [*others, _pick(builder, first, second, range(2 * first.type.count))]
-    return sums[0]
-
-
 def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     lanes, right, least = (
         context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 2, 4)
@@ -120,7 +74,6 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     tile, starts = arguments[1], cgutils.unpack_tuple(builder, arguments[3])
     word, length = lanes.data.type.pointee, builder.extract_value(lanes.shape, 1)
     vector, floats = ir.VectorType(word, LANES), ir.VectorType(ir.FloatType(), LANES)
-    instruction = _lane_sum_instruction(context)
 
     def address(array: Any, kind: Any, index: Any) -> Any:
         return builder.gep(builder.bitcast(array, kind.as_pointer()), [index])
@@ -129,15 +82,11 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         if word == floats.element:
             gaps = call(builder, "llvm.fabs.v8f32", floats, builder.fsub(ours, theirs))
             return builder.fadd(total, gaps)
-        gaps = _byte_gaps(builder, instruction, ours, theirs)
-        return builder.bitcast(builder.add(builder.bitcast(total, gaps.type), gaps), vector)
+        return builder.add(total, byte_gaps(context, builder, ours, theirs))
 
     def as_floats(total: Any) -> Any:
         if word == floats.element:
             return total
-        if instruction is None:
-            total = builder.bitcast(total, ir.VectorType(ir.IntType(16), 4 * LANES))
-            total = _add_neighbors(builder, _add_neighbors(builder, total))
         return builder.sitofp(builder.trunc(total, ir.VectorType(ir.IntType(32), LANES)), floats)
 
     totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in starts]
@@ -147,7 +96,7 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         for start, total in zip(starts, totals, strict=True):
             one = builder.load(address(builder.gep(right.data, [start]), word, loop.index), align=1)
             one = builder.insert_element(vector(None), one, ir.IntType(32)(0))
-            theirs = _pick(builder, one, one, [0] * LANES)
+            theirs = pick(builder, one, one, [0] * LANES)
             builder.store(add_gaps(ours, theirs, builder.load(total)), total)
 
     # Floats that are not negative are ordered as their bits are, and integers have no NaN to mind.

@@ -7,20 +7,22 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
-from cbir_gui.features.kernels.instructions import call, prefetch
+from cbir_gui.features.kernels.instructions import LANES, byte_gaps, call, pick, prefetch
 from cbir_gui.features.kernels.jit import kernel, scan_kernel
 
 #: How far a scan asks for rows before it needs them.
 AHEAD_BYTES = 4096
+_STEP = 8 * LANES
 
 
 def city_block(left: Array, i: Indices, right: Array, j: Indices) -> Floats:
     """The sum of absolute differences between ``left[i]`` and ``right[j]``, pair by pair."""
     out = np.empty(len(j), np.float32)
-    _scan(*operands(left, i, right, j), out)
+    is_wide = right.dtype == np.uint8 and right.shape[1] >= _STEP
+    (_scan_bytes if is_wide else _scan)(*operands(left, i, right, j), out)
     return out
 
 
@@ -48,77 +50,67 @@ def operands(
     return rows[0], read_only(i, np.intp), rows[1], read_only(j, np.intp)
 
 
-def _differences_of(count: int) -> Callable[[Bytes, int, Bytes, int], int]:
-    """The sum of absolute differences of ``count`` bytes, from flat offsets.
+def _emit_byte_differences(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    left, right = (
+        context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 2)
+    )
+    starts = builder.gep(left.data, [arguments[1]]), builder.gep(right.data, [arguments[3]])
+    count, words = arguments[4], ir.VectorType(ir.IntType(64), LANES)
+    octets, step = ir.VectorType(ir.IntType(8), _STEP), count.type(_STEP)
 
-    It is stated as one portable vector operation, which LLVM turns into each processor's own
-    instruction for it. Written as a loop, it is vectorized at a quarter of the width.
+    def load(offset: Any) -> list[Any]:
+        places = (builder.bitcast(builder.gep(it, [offset]), words.as_pointer()) for it in starts)
+        return [builder.load(place, align=1) for place in places]
+
+    # The last step ends with the row, and leaves out the bytes that the others take.
+    whole = builder.udiv(builder.sub(count, count.type(1)), step)
+    last = builder.sub(count, step)
+    taken = builder.trunc(builder.sub(builder.mul(whole, step), last), octets.element)
+    taken = builder.insert_element(octets(None), taken, ir.IntType(32)(0))
+    is_new = builder.icmp_signed(
+        ">=", octets([*range(_STEP)]), pick(builder, taken, taken, [0] * _STEP)
+    )
+    mask = builder.bitcast(builder.sext(is_new, octets), words)
+    ends = (builder.and_(end, mask) for end in load(last))
+    total = cgutils.alloca_once_value(builder, byte_gaps(context, builder, *ends))
+    with cgutils.for_range(builder, whole) as loop:
+        gaps = byte_gaps(context, builder, *load(builder.mul(loop.index, step)))
+        builder.store(builder.add(builder.load(total), gaps), total)
+    return call(builder, "llvm.vector.reduce.add.v8i64", words.element, builder.load(total))
+
+
+def _type_byte_differences(typing: Any, left: Any, a: Any, right: Any, b: Any, count: Any) -> Any:
+    """The sum of absolute differences of at least ``_STEP`` bytes, from flat offsets.
+
+    Written as a loop, it is vectorized at a quarter of the width.
     """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        narrow, wide = (ir.VectorType(ir.IntType(bits), count) for bits in (8, 32))
-
-        def load(at: int) -> Any:
-            array = context.make_array(signature.args[at])(context, builder, arguments[at])
-            start = builder.gep(array.data, [arguments[at + 1]])
-            values = builder.load(builder.bitcast(start, narrow.as_pointer()), align=1)
-            return builder.zext(values, wide)
-
-        gaps = builder.sub(load(0), load(2))
-        gaps = call(builder, f"llvm.abs.v{count}i32", wide, gaps, cgutils.true_bit)
-        return call(builder, f"llvm.vector.reduce.add.v{count}i32", ir.IntType(32), gaps)
-
-    def differences(typing: Any, left: Any, a: Any, right: Any, b: Any) -> Any:
-        return types.int32(left, types.intp, right, types.intp), emit
-
-    return cast(Callable[[Bytes, int, Bytes, int], int], intrinsic(differences))
+    return types.int64(left, types.intp, right, types.intp, types.intp), _emit_byte_differences
 
 
-_differences_64 = _differences_of(64)
-_differences_16 = _differences_of(16)
-_differences_8 = _differences_of(8)
-
-
-def _differences(left: Array, a: int, right: Array, b: int, count: int) -> Any:
-    """The sum of absolute differences of ``count`` floats, from flat offsets."""
-    total = np.float32(0)
-    for value in range(count):
-        total += abs(left.flat[np.uintp(a + value)] - right.flat[np.uintp(b + value)])
-    return total
-
-
-def _byte_differences(left: Array, a: int, right: Array, b: int, count: int) -> Any:
-    """The same for bytes, of which there are a multiple of eight."""
-    total, done = 0, 0
-    while done + 64 <= count:
-        total += _differences_64(left, a + done, right, b + done)
-        done += 64
-    while done + 16 <= count:
-        total += _differences_16(left, a + done, right, b + done)
-        done += 16
-    if done + 8 <= count:
-        total += _differences_8(left, a + done, right, b + done)
-    return total
-
-
-# In kernels, the rows' type chooses between the two.
-overload(_differences, {"fastmath": {"reassoc"}, "forceinline": True}, strict=False)(
-    lambda left, *_: _byte_differences if left.dtype == types.uint8 else _differences
+_byte_differences = cast(
+    Callable[[Array, int, Array, int, int], int], intrinsic(_type_byte_differences)
 )
 
 
 @scan_kernel
-def _scan(left: Array, i: Indices, right: Array, j: Indices, out: Floats) -> None:
+def _scan_bytes(left: Bytes, i: Indices, right: Bytes, j: Indices, out: Floats) -> None:
     width, step = right.shape[1], min(len(i) - 1, 1)
-    ahead = 1 + AHEAD_BYTES // width if len(i) == 1 and right.itemsize == 1 else len(j)
+    ahead = len(j) if step else 1 + AHEAD_BYTES // width
     for k in range(len(j)):
         if k + ahead < len(j):
             for line in range(0, width, 64):
                 prefetch(right, j[k + ahead] * width + line)
-        a, b = i[k * step], j[k]
-        out[k] = _differences(left, a * width, right, b * width, width - width % 8)
-        for rest in range(width - width % 8, width):
-            out[k] += abs(np.float32(left[a, rest]) - np.float32(right[b, rest]))
+        out[k] = _byte_differences(left, i[k * step] * width, right, j[k] * width, width)
+
+
+@scan_kernel
+def _scan(left: Array, i: Indices, right: Array, j: Indices, out: Floats) -> None:
+    step = min(len(i) - 1, 1)
+    for k in range(len(j)):
+        a, b, total = np.uintp(i[k * step]), np.uintp(j[k]), np.float32(0)
+        for value in range(right.shape[1]):
+            total += abs(np.float32(left[a, value]) - np.float32(right[b, value]))
+        out[k] = total
 
 
 @kernel

@@ -9,6 +9,7 @@ from numpy._core._multiarray_umath import __cpu_features__
 from scipy.spatial.distance import cdist
 
 from cbir_gui.features.kernels import centroid_sets as kernels
+from cbir_gui.features.kernels import distances, instructions
 from cbir_gui.features.kernels.centroid_sets import centroid_sets, pack_centroids, unpack_centroids
 
 #: The one for Arm, and those of x86 that this processor has.
@@ -42,12 +43,13 @@ def test_centroid_sets_equal_their_definition(seed, size, capacity, dtype):
 
 @pytest.mark.parametrize("instruction", INSTRUCTIONS, ids=str)
 def test_other_processors_give_the_same(instruction, monkeypatch):
-    monkeypatch.setattr(kernels, "_lane_sum_instruction", lambda _: instruction)
+    monkeypatch.setattr(instructions, "_lane_sum_instruction", lambda _: instruction)
     monkeypatch.setattr(kernels, "_match", numba.njit(kernels._match.py_func))
     check(np.random.default_rng(0), 189, 16, np.uint8)
-    size, first = kernels.MOST_VALUES, np.array([0])
-    black, white = (pack_centroids(np.full((1, size), v, np.uint8), 1)[None] for v in (0, 255))
-    assert centroid_sets(black, first, white, first, size) == 255 * size
+    monkeypatch.setattr(distances, "_scan_bytes", numba.njit(distances._scan_bytes.py_func))
+    rows, pairs = np.random.default_rng(0).integers(0, 256, (3, 177), np.uint8), np.arange(3)
+    found = distances.city_block(rows, pairs[:1], rows, pairs)
+    assert found.tolist() == cdist(rows, rows, "cityblock")[0].tolist()
 
 
 @pytest.mark.parametrize(("damaged", "read_as"), [(0, 1), (255, 3)])

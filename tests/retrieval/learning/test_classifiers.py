@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
+from cbir_gui import threads
 from cbir_gui.progress import Stopped, unwatched
-from cbir_gui.retrieval.learning import classifiers
 from cbir_gui.retrieval.learning.classifiers import LOGISTIC_C, SVM_C, TREES, TrainedClassifier
 from cbir_gui.retrieval.presets import CLASSIFIERS
 from cbir_gui.threads import limit_threads
@@ -79,7 +79,7 @@ def test_the_thread_limit_bounds_the_pool(name, jobs, problem, monkeypatch):
         sizes.append(size)
         return ThreadPoolExecutor(size)
 
-    monkeypatch.setattr(classifiers, "ThreadPoolExecutor", pool)
+    monkeypatch.setattr(threads, "ThreadPoolExecutor", pool)
     with limit_threads(jobs):
         confidences(name, problem)
     assert sizes == [jobs]
