@@ -103,6 +103,11 @@ class OpenFolder:
         names = self.snapshot().names if names is None else names
         return labels_across(self.folders, names, os.fspath(source))
 
+    @property
+    def _findings_location(self) -> Path | None:
+        """Where comparisons of files are kept for the next search, if anything may be written."""
+        return self.store.location if self._compute else None
+
     def _locate(self, source: T) -> T | Path:
         return self.folders.locate(source, lambda name: self.snapshot().find(name) is not None)
 

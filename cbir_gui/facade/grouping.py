@@ -25,6 +25,7 @@ class Grouping(Naming):
         """
         from threadpoolctl import threadpool_limits
 
+        from cbir_gui.retrieval.duplicates.findings import Findings
         from cbir_gui.retrieval.duplicates.groups import find_duplicates
         from cbir_gui.retrieval.duplicates.versions import POINTS
 
@@ -35,9 +36,10 @@ class Grouping(Naming):
         )
         self._require_rows(snapshot, needed[:1], every=True)
         images = np.flatnonzero((scope or Scope()).mask(snapshot.names, snapshot.dates))
+        findings = Findings(self._findings_location)
         # The pool uses every thread that is allowed, so BLAS must start none of its own.
         with limit_threads(self._jobs), threadpool_limits(1):
-            return find_duplicates(self.folder, snapshot, images, versions, progress)
+            return find_duplicates(self.folder, snapshot, images, versions, findings, progress)
 
     def looks(
         self,

@@ -1,15 +1,17 @@
 """Searching, and looking into why a hit matched."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
+from cbir_gui.arrays import Bytes
 from cbir_gui.errors import UsageError
 from cbir_gui.facade.base import Location, PresetChoice, Weights
 from cbir_gui.facade.indexing import Indexing
 from cbir_gui.features.descriptor import Descriptor, Text
 from cbir_gui.features.panels.kinds import PanelPair
-from cbir_gui.images.decode import ImageSource
+from cbir_gui.images.decode import ImageSource, decode
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.retrieval.examples import Region, Source, load_picture
 from cbir_gui.retrieval.hits import ManyResults, Results
@@ -17,7 +19,11 @@ from cbir_gui.retrieval.presets import descriptor_named
 from cbir_gui.retrieval.scope import Scope
 from cbir_gui.retrieval.search import SearchRequest, SnapshotSearcher
 from cbir_gui.retrieval.words import WORDS_PRESET
+from cbir_gui.store.snapshot import Snapshot
 from cbir_gui.threads import limit_threads
+
+if TYPE_CHECKING:
+    from cbir_gui.retrieval.duplicates.folding import CopyFolder
 
 Sources = Source | Sequence[Source]
 
@@ -58,9 +64,7 @@ class Searching(Indexing):
         with limit_threads(self._jobs):
             searcher = self._searcher
             if searcher is None or searcher.snapshot is not snapshot:
-                searcher = self._searcher = SnapshotSearcher(
-                    self.folder, snapshot, self.stores.thumbnail
-                )
+                searcher = self._searcher = SnapshotSearcher(self.folder, snapshot, self._folding)
             return searcher.search(request, lambda: self.labels(labels, snapshot.names), progress)
 
     def search_many(
@@ -95,7 +99,7 @@ class Searching(Indexing):
         snapshot = self._ready([d for one in chosen.values() for d in one.descriptors], progress)
         classes = cache(partial(self.labels, labels, snapshot.names))
         with limit_threads(self._jobs):
-            searcher = SnapshotSearcher(self.folder, snapshot, self.stores.thumbnail, batch=True)
+            searcher = SnapshotSearcher(self.folder, snapshot, self._folding, batch=True)
             return searcher.search_many(requests, classes, progress)
 
     def scope(
@@ -116,6 +120,23 @@ class Searching(Indexing):
         return descriptor.inspect(
             load_picture(self._locate(query), region), load_picture(self._locate(hit))
         )
+
+    @property
+    def _folding(self) -> Callable[[Snapshot], "CopyFolder"]:
+        """It does not refer to the collection, which would then be freed late with its files."""
+        folder, location = self.folder, self._findings_location
+
+        def decoded(name: str, long_side: int) -> Bytes:
+            return decode(folder / name, long_side, preview=True).rgb
+
+        thumbnail = self.stores.thumbnail if self._compute else decoded
+
+        def folding(snapshot: Snapshot) -> "CopyFolder":
+            from cbir_gui.retrieval.duplicates.folding import CopyFolder
+
+            return CopyFolder(folder, snapshot, thumbnail, location)
+
+        return folding
 
     def _try_out(self, sources: Sequence[Source]) -> None:
         """A mistyped query must not come to light only after a long indexing."""

@@ -39,7 +39,7 @@ POOL = 1_000
 #: Distances from a query's examples are kept up to this many values, the first example's always.
 KEPT_VALUES = 32_000_000
 #: Queries to come are scanned together if that makes at most this many distances of a descriptor.
-PREPARED_VALUES = 128_000
+PREPARED_VALUES = 256_000
 
 Scanned = dict[tuple[Example, Descriptor], Distances]
 

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cbir_gui.arrays import Bytes, Indices, Mask
+from cbir_gui.arrays import Indices, Mask
 from cbir_gui.errors import UsageError
 from cbir_gui.features.descriptor import Descriptor, ExampleKind, Text
 from cbir_gui.images.labels.classes import Labels
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from cbir_gui.retrieval.duplicates.folding import CopyFolder
 
 #: How many of a batch's queries are prepared together. Each may hold a decoded picture.
-AT_ONCE = 16
+AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,12 @@ class SnapshotSearcher:
         self,
         folder: Path,
         snapshot: Snapshot,
-        thumbnail: Callable[[str, int], Bytes],
+        folding: Callable[[Snapshot], "CopyFolder"],
         *,
         batch: bool = False,
     ) -> None:
         self.snapshot = snapshot
-        self._folder, self._thumbnail = folder, thumbnail
+        self._folder, self._copy_folder = folder, cache(partial(folding, snapshot))
         self._examples = Examples(folder, snapshot)
         self._ranker = Ranker(snapshot, thread_limit(), batch=batch)
         self._lock = threading.Lock()
@@ -136,7 +136,7 @@ class SnapshotSearcher:
 
             copies: dict[int, Indices] = {}
             if request.fold_copies or request.fold_versions:
-                ranking, copies = self._copy_folder.fold(
+                ranking, copies = self._copy_folder().fold(
                     best, request.top, request.fold_versions, progress
                 )
             else:
@@ -188,9 +188,3 @@ class SnapshotSearcher:
         if scope not in self._scoped:
             self._scoped = {scope: scope.mask(self.snapshot.names, self.snapshot.dates)}
         return self._scoped[scope]
-
-    @cached_property
-    def _copy_folder(self) -> "CopyFolder":
-        from cbir_gui.retrieval.duplicates.folding import CopyFolder
-
-        return CopyFolder(self._folder, self.snapshot, self._thumbnail)

@@ -27,7 +27,6 @@ from cbir_gui.retrieval.duplicates.found import Change
 from cbir_gui.retrieval.duplicates.likeness import APART_SECONDS, BURST_SECONDS, are_versions
 from cbir_gui.retrieval.duplicates.pixels import Appearance, Verdict, compare
 from cbir_gui.store.digests import digest_of, digest_of_file
-from cbir_gui.store.index_folders import locate
 from cbir_gui.store.snapshot import Snapshot
 
 #: A larger picture is compared at a half, a third and so on of its sides.
@@ -272,13 +271,6 @@ class Examiner:
                 while self._kept_bytes > _MOST_KEPT_BYTES or len(self._appearances) > _MOST_KEPT:
                     self._kept_bytes -= _bytes_of(self._appearances.popitem(last=False)[1])
         return appearance
-
-
-@contextmanager
-def examining(folder: Path) -> Iterator[Examiner]:
-    """All searches of a folder share their findings, whether for duplicates or to fold results."""
-    with Findings(locate(folder)) as findings:
-        yield Examiner(findings)
 
 
 @contextmanager

@@ -40,14 +40,17 @@ class FindingTopic(Generic[T]):
 class Findings:
     """Open for one search, and for all its threads. What a stopped search has found is kept."""
 
-    def __init__(self, location: Path) -> None:
-        self._file = location / FILE_NAME
+    def __init__(self, location: Path | None) -> None:
+        """Without the ``location`` of an index, they last for this search alone."""
+        self._file = location and location / FILE_NAME
         self._known: dict[tuple[str, Key], Any] = {}
         self._unsaved: list[tuple[bytes, str]] = []
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
 
     def __enter__(self) -> Self:
+        if self._file is None:
+            return self
         with self._guarded():
             if self._file.exists() and self._file.stat().st_size > MOST_BYTES:
                 self._file.unlink()
@@ -104,8 +107,9 @@ class Findings:
                 self._close()
             except (sqlite3.Error, ValueError, LookupError, TypeError):  # It is damaged.
                 self._close()
-                with suppress(OSError):
-                    self._file.unlink()
+                if self._file:
+                    with suppress(OSError):
+                        self._file.unlink()
 
 
 def _stored_key(topic: FindingTopic[T], key: Key) -> bytes:

@@ -14,7 +14,8 @@ from cbir_gui.images.decode import UnreadableImageError
 from cbir_gui.progress import OnProgress, unwatched
 from cbir_gui.retrieval.duplicates.candidates import find_candidates
 from cbir_gui.retrieval.duplicates.confirming import Confirmation, look_alikes, split
-from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfReach, examining
+from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfReach
+from cbir_gui.retrieval.duplicates.findings import Findings
 from cbir_gui.retrieval.duplicates.not_duplicates import kept_apart
 from cbir_gui.retrieval.duplicates.shots import is_raw, raw_pairs
 from cbir_gui.retrieval.duplicates.spreading import Spread
@@ -30,12 +31,20 @@ _FURTHER = 20
 
 
 class CopyFolder:
-    """Folds the rankings of one snapshot. ``thumbnail`` takes a name and a long side."""
+    """Folds the rankings of one snapshot.
+
+    ``thumbnail`` takes a name and a long side. Findings are kept at ``location``, if there is one.
+    """
 
     def __init__(
-        self, folder: Path, snapshot: Snapshot, thumbnail: Callable[[str, int], Bytes]
+        self,
+        folder: Path,
+        snapshot: Snapshot,
+        thumbnail: Callable[[str, int], Bytes],
+        location: Path | None,
     ) -> None:
         self._folder, self._snapshot, self._thumbnail = folder, snapshot, thumbnail
+        self._location = location
         self._contents: dict[int, FileContent] = {}
 
     def fold(
@@ -45,7 +54,8 @@ class CopyFolder:
         if len(self._contents) > _MOST_KEPT:
             self._contents.clear()
         count = top + min(top, _FURTHER)
-        with examining(self._folder) as examiner, Spread(thread_limit(), progress) as spread:
+        with Findings(self._location) as findings, Spread(thread_limit(), progress) as spread:
+            examiner = Examiner(findings)
             while True:
                 ranking = best(count)
                 images = ranking.images

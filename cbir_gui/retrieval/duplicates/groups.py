@@ -13,7 +13,8 @@ from cbir_gui.progress import OnProgress
 from cbir_gui.retrieval.duplicates import not_duplicates
 from cbir_gui.retrieval.duplicates.candidates import Candidates, find_candidates
 from cbir_gui.retrieval.duplicates.confirming import Confirmation, Confirmed, look_alikes
-from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfReach, examining
+from cbir_gui.retrieval.duplicates.examiner import Examiner, FileContent, OutOfReach
+from cbir_gui.retrieval.duplicates.findings import Findings
 from cbir_gui.retrieval.duplicates.found import Change, Copy, Duplicates, Group, spare_bytes
 from cbir_gui.retrieval.duplicates.shots import is_raw, raw_pairs
 from cbir_gui.retrieval.duplicates.spare import what_it_adds
@@ -25,11 +26,16 @@ from cbir_gui.threads import thread_limit
 
 
 def find_duplicates(
-    folder: Path, snapshot: Snapshot, images: Indices, versions: bool, progress: OnProgress
+    folder: Path,
+    snapshot: Snapshot,
+    images: Indices,
+    versions: bool,
+    findings: Findings,
+    progress: OnProgress,
 ) -> Duplicates:
     """The groups among ``images``. Those whose spare files take the most space come first."""
-    with examining(folder) as examiner, Spread(thread_limit(), progress) as spread:
-        return _Search(folder, snapshot, examiner, spread).run(images, versions, progress)
+    with findings, Spread(thread_limit(), progress) as spread:
+        return _Search(folder, snapshot, Examiner(findings), spread).run(images, versions, progress)
 
 
 class _Search:

@@ -38,6 +38,18 @@ def test_findings_that_are_damaged_or_cannot_be_kept_only_cost_time(searched):
     assert collection.duplicates().to_records() == records
 
 
+def test_nothing_is_kept_where_nothing_may_be_written(searched):
+    collection, records, file = searched
+    collection.update("hog")
+    file.unlink()
+    before = sorted(file.parent.rglob("*"))
+    reader = Collection(collection.folder, compute=False)
+    assert reader.duplicates().to_records() == records
+    hits = reader.search("crop.png", preset="hog", fold_copies=True)
+    assert [len(hit.copies) for hit in hits if hit.name.endswith("jpg")] == [1]
+    assert sorted(file.parent.rglob("*")) == before
+
+
 def test_other_code_does_not_trust_them(tmp_path, monkeypatch):
     topic = findings.FindingTopic("kind", bool, bool)
     with findings.Findings(tmp_path) as kept:
