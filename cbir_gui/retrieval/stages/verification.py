@@ -9,7 +9,6 @@ The constants were fitted on holidays, covers, corel5k and flowers.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -69,8 +68,10 @@ def _evidence(
     """That of each example that has points to give, which words have not."""
     caches, snapshot = task.ranker.caches, task.snapshot
     if (Voter, descriptor) not in caches:
-        caches[Voter, descriptor] = Voter(snapshot, descriptor), WeakKeyDictionary()
+        caches[Voter, descriptor] = Voter(snapshot, descriptor), {}
     voter, matchers = caches[Voter, descriptor]
+    for gone in matchers.keys() - {*task.query.like, *task.query.unlike}:
+        del matchers[gone]
     for example in examples:
         if example not in matchers and (row := example.row(descriptor)) is not None:
             matchers[example] = Matcher(snapshot, descriptor, row, voter.votes(row))

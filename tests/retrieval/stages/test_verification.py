@@ -11,6 +11,8 @@ from cbir_gui.features.descriptors.keypoints import Keypoints
 from cbir_gui.features.keypoints.matching import Alignments
 from cbir_gui.retrieval import evidence
 from cbir_gui.retrieval.presets import list_presets, load_preset, save_preset
+from cbir_gui.retrieval.query import Example, Query
+from cbir_gui.retrieval.ranking import Ranker
 from cbir_gui.retrieval.voting import Voter
 from tests.objects import collage, dotted, view, write_collages
 
@@ -139,6 +141,15 @@ def test_weight_0_turns_it_off_and_any_preset_can_turn_it_on(pictures):
     assert list(off) == list(search(query, preset="quick"))
     on = search(query, preset="quick", weights=QUICK.weights | {"keypoints": 1})
     assert verified(on) == ["4.png"]
+
+
+def test_only_the_standing_query_keeps_its_votes(pictures):
+    (collection := Collection(pictures)).update()
+    ranker = Ranker(collection.snapshot(), batch=True)
+    queries = [Query((Example.stored(ranker.snapshot, image),)) for image in range(3)]
+    for query in queries:
+        ranker.rank(query, load_preset("default"))
+    assert [*ranker.caches[Voter, Keypoints()][1]] == [*queries[-1].like]
 
 
 def test_a_slider_step_neither_votes_nor_matches_again(pictures, monkeypatch):
