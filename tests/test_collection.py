@@ -122,6 +122,16 @@ def test_an_offline_folder_is_still_searched(photos, tmp_path):
     assert again.search(photos.folder / "sea/1.png") == expected
 
 
+def test_a_missing_descriptor_waits_until_its_folder_is_back(photos, tmp_path, monkeypatch):
+    weights = {"hog": 1, "rgb-histogram": 1}
+    photos.folder.rename(tmp_path / "away")
+    with monkeypatch.context() as patched:
+        patched.setattr(photos, "update", None)
+        assert [*photos.search("sea/0.png", weights=weights)[0].distances] == ["hog"]
+    (tmp_path / "away").rename(photos.folder)
+    assert [*photos.search("sea/0.png", weights=weights)[0].distances] == [*weights]
+
+
 def test_imported_vectors_rank_and_are_left_out_for_a_stranger(photos, tmp_path):
     paths = sorted(photos.snapshot().names)[:-1]
     numbers = [[float(path[-5])] for path in paths]

@@ -87,9 +87,11 @@ class Indexing(OpenFolder):
     ) -> Snapshot:
         """A snapshot that has images, and rows of at least one of these descriptors."""
         snapshot = self.snapshot()
-        if self._must_look or (
-            self._compute and (not len(snapshot) or coverage_of(snapshot, descriptors).unfinished)
-        ):
+        lacks = self._compute and (
+            not len(snapshot) or coverage_of(snapshot, descriptors).unfinished
+        )
+        # While the folder is away, each search would otherwise begin with an update in vain.
+        if self._must_look or (lacks and not all(map(is_offline, self.stores))):
             self.update(descriptors, listing=listing, progress=progress)
             snapshot = self.snapshot()
         if not len(snapshot):
