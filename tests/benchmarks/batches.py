@@ -21,11 +21,11 @@ def _timed(work, *arguments, **options):
 
 
 def _shown(times):
-    return "{:.1f} s ({:.1f} s)".format(*times)
+    return "{:.2f} s ({:.2f} s)".format(*times)
 
 
-def search_many(bench, presets=("default", "quick"), rounds=2):
-    """All of WANG as queries for the top 10, best of two; processor time in brackets."""
+def search_many(bench, presets=("default", "quick"), rounds=3):
+    """All of WANG as queries for the top 10, best of three; processor time in brackets."""
     wang = Collection(bench.data / "wang")
     paths = [wang.folder / f"{number}.jpg" for number in range(1000)]
     yield "Preset", "search_many", "evaluate"

@@ -23,7 +23,8 @@ def _members(collection, count):
 
 
 def queries(bench):
-    """Collection.search for default's top 20: median / 95th percentile of 30 queries."""
+    """Collection.search for default's top 20: median / 95th percentile of 30 queries. The
+    million have no keypoints."""
     strangers = sorted((bench.data / "flowers").rglob("*.jpg"))[:31]
     nudged = DEFAULT.with_weights(DEFAULT.weights | {"hsv-histogram": 0.4})
     yield (
@@ -47,8 +48,8 @@ def queries(bench):
 
 
 def against_faiss(bench):
-    """A million rows, one thread each: a whole default query, and a flat FAISS city-block scan of
-    the global descriptors alone. Medians of 15."""
+    """A million rows, one thread each: a whole query with quick's descriptors, and a flat FAISS
+    city-block scan of the global descriptors alone. Medians of 15."""
     import faiss
 
     collection = Collection(million(bench).folder, jobs=1)
@@ -90,19 +91,17 @@ def shortlist(bench):
         "regions 1, the rest 0.02": lambda: dict.fromkeys(names, 0.02) | {"regions": 1},
         "regions 1, hog 0.05": lambda: {"regions": 1, "hog": 0.05},
     }
-    yield "Sliders", "Found", "Time", "Exhaustive"
+    yield "Sliders", "Found"
     for title, weights in settings.items():
         ranker, figures = Ranker(snapshot), []
         for image in random.choice(len(snapshot), 40).tolist():
-            preset, found, times = DEFAULT.with_weights(weights()), [], []
+            preset, found = DEFAULT.with_weights(weights()), []
             for first_round in fusion.FIRST_ROUND, len(snapshot):
                 query = Query((Example.stored(snapshot, image),), left_out=(image,))
                 with patch.object(fusion, "FIRST_ROUND", first_round):
-                    times.append(seconds(ranker.rank, query, preset, 20))
                     found.append(ranker.rank(query, preset, 20).images)
-            figures.append((np.isin(*found).mean(), *times))
-        found, *times = np.transpose(figures)
-        yield title, f"{found.mean():.1%}", *map(spread, times)
+            figures.append(np.isin(*found).mean())
+        yield title, f"{np.mean(figures):.1%}"
 
 
 def commands(bench):

@@ -235,6 +235,8 @@ def _turn_page(app):
 if __name__ == "__main__":
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        # That platform would remark on each dialog, in the middle of a table.
+        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
     application = QApplication([])
     choose_font()
     control_gc(application)
