@@ -10,6 +10,9 @@ from cbir_gui.gui.sidebar.preset_panel import PresetPanel
 from cbir_gui.gui.sidebar.query_panel import QueryPanel
 from cbir_gui.gui.widgets.controls import column, framed
 
+#: In pixels. A smaller font saves no room, since sliders and buttons keep their height.
+LEAST_LINE = 15
+
 
 class Sidebar(QScrollArea):
     def __init__(self, controllers: Controllers, opening: OpeningActions) -> None:
@@ -27,4 +30,4 @@ class Sidebar(QScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.preset.weights.set_room(self.height() / self.fontMetrics().height())
+        self.preset.weights.set_room(self.height() / max(self.fontMetrics().height(), LEAST_LINE))

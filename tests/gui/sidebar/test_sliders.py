@@ -104,6 +104,15 @@ def test_a_tall_window_says_what_each_descriptor_measures(app):
     assert row.meaning.text() == row.descriptor.term
 
 
+def test_a_small_font_does_not_open_the_groups_of_a_short_window(app):
+    sidebar = app.space.sidebar
+    sidebar.setStyleSheet("font-size: 7px")
+    app.window.resize(1280, 700)
+    app.settle()
+    assert sidebar.fontMetrics().height() < 11
+    assert not any(each.toggle.isChecked() for each in sidebar.preset.weights.groups.values())
+
+
 def test_the_sliders_fill_the_sidebar_of_a_window_that_is_widened(app):
     app.window.resize(2560, 720)
     app.settle()
