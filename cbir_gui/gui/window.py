@@ -19,6 +19,9 @@ from cbir_gui.gui.welcome import Welcome
 from cbir_gui.gui.widgets.text import printable
 from cbir_gui.gui.workspace import Workspace
 
+#: About the height that the system adds, which would push the status bar off a small screen.
+TITLE_BAR = 32
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -49,7 +52,7 @@ class MainWindow(QMainWindow):
         session.collection_changed.connect(self._show_collection)
         session.labels_wanted.connect(self._ask_for_labels)
         self._show_collection()
-        self.resize(1280, 720)
+        self.resize(1280, min(720, self.screen().availableSize().height() - TITLE_BAR))
         self.restoreGeometry(QByteArray.fromHex(self.settings.get("geometry", "").encode()))
         self.workspace.recall(self.settings)
 
