@@ -51,22 +51,21 @@ class CalibratedDistance:
         self.sample = _sample(snapshot.digests, np.flatnonzero(self.column.present))
         i, j = np.triu_indices(len(self.sample), 1)
         self.calibration = Calibration(0.0, 0.0)
-        self.calibration = Calibration.of(self.between(self.sample[i], self.sample[j]))
+        self.calibration = Calibration.of(self.between(self.sample, i, j))
         #: The share of its weight that the descriptor keeps in this collection.
         self.weight_share = descriptor.variety.share(*astuple(self.calibration))
 
-    def between(self, first: Indices, second: Indices) -> Floats:
-        """The distances between images, pair by pair."""
-        column = self.column
-        known = slice(None) if self._complete else column.present[first] & column.present[second]
-        out = np.full(len(first), self.calibration.mean, np.float32)
-        rows, (i, j) = gathered(
-            column.rows, column.slots[first[known]], column.slots[second[known]]
-        )
-        if len(j):
-            pairs = self.descriptor.pair_distances
-            out[known] = self._shared(lambda at: pairs(rows, i[at], rows, j[at]), len(j))
-        return out
+    def between(self, images: Indices, first: Indices, second: Indices) -> Floats:
+        """The distances between ``images[first]`` and ``images[second]``, pair by pair."""
+        if not len(first):
+            return np.zeros(0, np.float32)
+        rows, slots = gathered(self.column.rows, self.column.slots[images])
+        i, j, pairs = slots.take(first), slots.take(second), self.descriptor.pair_distances
+        found = self._shared(lambda at: pairs(rows, i[at], rows, j[at]), len(j))
+        if self._complete:
+            return found
+        present = self.column.present[images]
+        return np.where(present[first] & present[second], found, np.float32(self.calibration.mean))
 
     def from_row(self, row: Array, images: Indices | None = None, region: bool = False) -> Floats:
         """The distances from a query's row to some images, or to all."""

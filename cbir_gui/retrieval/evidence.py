@@ -13,7 +13,7 @@ from cbir_gui.features.keypoints.points import records, size
 from cbir_gui.retrieval.fusion import smallest
 from cbir_gui.retrieval.hits import Match
 from cbir_gui.store.snapshot import Snapshot
-from cbir_gui.store.stacked_rows import gathered
+from cbir_gui.store.stacked_rows import gathered, read_ahead
 
 #: How many of the pictures with the most votes are matched. It doubles while most are verified.
 CHECKED, MOST_CHECKED = 100, 1_600
@@ -106,7 +106,8 @@ class Matcher:
     def _check(self, images: Indices, leads: Array, matches: dict[int, VerifiedPair]) -> Array:
         """Match some images, and note those that are verified. Each leads the usual votes by some
         strength, and the result is its lead once the matches count too."""
-        rows, (slots,) = gathered(self._column.rows, self._column.slots[images])
+        read_ahead(self._column.rows, self._column.slots[images])
+        rows, slots = gathered(self._column.rows, self._column.slots[images])
         found = align(self._row, rows, slots)
         verified = np.flatnonzero(found.verified)
         snapshot, shown = self._snapshot, images[verified]

@@ -106,7 +106,7 @@ def _fused(
     snapshot: Snapshot, preset: Preset, images: Indices, neighbors: Indices, progress: OnProgress
 ) -> Array:
     """The distance, as a search fuses it, from each image to each of its neighbors."""
-    first, second = np.repeat(images, neighbors.shape[1]), images[neighbors.ravel()]
+    first, second = np.arange(len(images)).repeat(neighbors.shape[1]), neighbors.ravel()
     total = np.zeros(len(first), np.float32)
     for term in preset.terms:
         progress(Progress(STAGE))
@@ -114,7 +114,7 @@ def _fused(
             distance = CalibratedDistance(snapshot, term.descriptor, 1)
             if deviation := distance.calibration.deviation:
                 factor = term.weight * distance.weight_share / deviation
-                total += factor * distance.between(first, second)
+                total += factor * distance.between(images, first, second)
     return total.reshape(neighbors.shape)
 
 

@@ -58,10 +58,10 @@ class PairCache:
             values = np.zeros((len(self._columns), count), np.float32)
 
             def take(at: slice) -> None:
-                first, second = images[unknown[0, at]], images[unknown[1, at]]
+                first, second = unknown[0, at], unknown[1, at]
                 for total, terms in zip(values, self._columns, strict=True):
                     for distance, factor in terms:
-                        accumulate(total[at], distance.between(first, second), factor)
+                        accumulate(total[at], distance.between(images, first, second), factor)
 
             in_parts(take, count, min(jobs, count // PAIRS_A_THREAD))
             _fill(columns, factors, values, matrix, unknown)

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -147,6 +148,12 @@ def read_header(location: Path) -> Header:
         return _header(connection)
 
 
+def read_revision(location: Path) -> str:
+    """That of the header, which every search asks for. It is read without building the rest."""
+    with _reading(location) as connection:
+        return str(_header_fields(connection)["revision"])
+
+
 def read_catalog(location: Path) -> Catalog:
     with _reading(location) as connection:
         header, version = _header(connection), _version(connection)
@@ -265,9 +272,13 @@ def _checked(data: bytes, checksum: int) -> bytes:
     return data
 
 
-def _header(connection: sqlite3.Connection) -> Header:
+def _header_fields(connection: sqlite3.Connection) -> Any:
     text, checksum = connection.execute("SELECT json, checksum FROM header").fetchone()
-    fields = json.loads(_checked(text, checksum))
+    return json.loads(_checked(text, checksum))
+
+
+def _header(connection: sqlite3.Connection) -> Header:
+    fields = _header_fields(connection)
     if _version(connection) == 1:
         fields["columns"] = format_1.columns(fields["columns"])
     fields["columns"] = {

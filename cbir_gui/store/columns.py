@@ -84,7 +84,7 @@ class ColumnFile:
 
     def current_stamp(self, location: Path) -> Stamp:
         """Without the inode, which a data folder on a memory stick does not keep."""
-        return Stamp.of(location / self.file)._replace(inode=0)
+        return Stamp(*Stamp.of(os.path.join(location, self.file))[:3])
 
     def settled_stamp(self, location: Path) -> Stamp:
         """The file's stamp, overlooking rows that a writer has added but not yet committed."""

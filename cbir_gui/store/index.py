@@ -15,7 +15,7 @@ from cbir_gui.store.catalog import (
     Catalog,
     DamagedError,
     read_catalog,
-    read_header,
+    read_revision,
 )
 from cbir_gui.store.columns import SUFFIX, ColumnKey
 from cbir_gui.store.inverted_file import InvertedFile
@@ -73,7 +73,7 @@ class Index:
         if not (self.location / FILE_NAME).exists():
             return not header.revision
         try:
-            revision = read_header(self.location).revision
+            revision = read_revision(self.location)
         except DamagedError:
             return self.catalog_damaged
         return revision == header.revision and all(

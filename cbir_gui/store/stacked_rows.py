@@ -1,6 +1,8 @@
 """The rows of several indexes, numbered as one column, while each stays in its own mapped file."""
 
+import mmap
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -65,16 +67,31 @@ def scan(rows: Rows, slots: Indices, take: Callable[[Array, Indices], Array]) ->
     return joined
 
 
-def gathered(rows: Rows, *slots: Indices) -> tuple[Array, Sequence[Indices]]:
+def gathered(rows: Rows, slots: Indices) -> tuple[Array, Indices]:
     """One array with the rows of a shortlist, and the numbers that these slots have in it."""
     if not isinstance(rows, StackedRows):
         return rows, slots
-    # A shortlist's pairs name each row very often, and to sort them would take a tenth of a click.
-    wanted = np.zeros(len(rows), bool)
-    for some in slots:
-        wanted[some] = True
-    distinct, numbers = np.flatnonzero(wanted), np.empty(len(rows), np.intp)
-    numbers[distinct] = np.arange(len(distinct))
+    distinct, numbers = np.unique(slots, return_inverse=True)
     taken = rows[distinct]
     taken.flags.writeable = False  # As mapped rows are, or each kernel would be compiled again.
-    return taken, [numbers[some] for some in slots]
+    return taken, numbers
+
+
+def read_ahead(rows: Rows, slots: Indices) -> None:
+    """Have the disk fetch a few rows of a large column at once, and nothing around them."""
+    if not hasattr(mmap, "MADV_WILLNEED"):
+        return
+    parts = rows.by_part(slots) if isinstance(rows, StackedRows) else [(rows, slots, slots)]
+    for part, own, _ in parts:
+        if mapping := mapping_of(part):
+            width = part.strides[0]
+            with suppress(OSError):  # It is only advice.
+                for start in (own * width).tolist():
+                    lead = start % mmap.PAGESIZE
+                    mapping.madvise(mmap.MADV_WILLNEED, start - lead, lead + width)
+
+
+def mapping_of(rows: Array) -> mmap.mmap | None:
+    """A stored column is a reshaped view of the whole of its mapping."""
+    mapping = getattr(getattr(rows.base, "base", None), "obj", None)
+    return mapping if isinstance(mapping, mmap.mmap) else None

@@ -13,9 +13,9 @@ class Table:
         self.values = (values + values.T) * ~np.eye(size, dtype=bool)
         self.taken = 0
 
-    def between(self, first, second):
+    def between(self, images, first, second):
         self.taken += len(first)
-        return self.values[first, second]
+        return self.values[images[first], images[second]]
 
 
 @given(st.integers(0, 1000), st.booleans())

@@ -2,7 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cbir_gui.store.stacked_rows import StackedRows, gathered, scan
+from cbir_gui import Collection
+from cbir_gui.store.stacked_rows import StackedRows, gathered, mapping_of, read_ahead, scan
+from tests.pictures import write_classes
 
 
 @given(st.lists(st.integers(1, 6), min_size=2, max_size=5), st.data(), st.booleans())
@@ -19,6 +21,14 @@ def test_stacked_rows_are_as_their_concatenation(sizes, data, in_order):
     assert np.array_equal(rows[slots], whole[slots])
     assert np.array_equal([rows[slot] for slot in range(len(rows))], whole)
     assert np.array_equal(scan(rows, slots, transposed), whole[slots].T)
-    taken, (first, second) = gathered(rows, slots, slots[::2])
-    assert np.array_equal(taken[first], whole[slots])
-    assert np.array_equal(taken[second], whole[slots[::2]])
+    taken, numbers = gathered(rows, slots)
+    assert np.array_equal(taken[numbers], whole[slots])
+
+
+def test_a_stored_column_can_be_read_ahead_up_to_its_last_row(tmp_path):
+    (photos := Collection(write_classes(tmp_path / "photos"))).update("hog")
+    rows = photos.snapshot().column(photos.descriptor("hog")).rows
+    assert mapping_of(rows)[:] == rows.tobytes()
+    assert mapping_of(rows.copy()) is None
+    for whole in rows, StackedRows([rows.copy(), rows]):
+        read_ahead(whole, np.arange(len(whole)))

@@ -198,7 +198,7 @@ class VersionSearch:
     def _matches(self, image: int, others: Indices) -> list[Partner]:
         """Those whose points match, best first, each with the transform that leads to it."""
         rows, slots = self._points.rows, self._points.slots
-        taken, (numbers,) = gathered(rows, slots[others])
+        taken, numbers = gathered(rows, slots[others])
         found, matches = align(rows[slots[image]], taken, numbers), []
         for at in np.argsort(-found.inliers, kind="stable").tolist():
             if found.inliers[at] >= LEAST_INLIERS:
