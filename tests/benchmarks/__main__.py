@@ -23,7 +23,7 @@ def main():
         "--work",
         type=Path,
         default=Path(tempfile.gettempdir(), "cbir-benchmarks"),
-        help="Where generated pictures and indexes are kept for the next run (about 25 GB).",
+        help="Where generated pictures and indexes are kept for the next run (about 20 GB).",
     )
     arguments = parser.parse_args()
     data = Path(os.environ.get("CBIR_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
