@@ -72,11 +72,11 @@ def searchable(snapshot: Snapshot, descriptors: Sequence[Descriptor]) -> Mask:
 def coverage_of(snapshot: Snapshot, descriptors: Sequence[Descriptor]) -> Coverage:
     unfinished, behind = [], []
     for descriptor in descriptors:
-        present = snapshot.column(descriptor).present
-        if descriptor.computed and not present.all():
-            waiting = np.count_nonzero(~present & ~snapshot.failed)
+        column = snapshot.column(descriptor)
+        if descriptor.computed and not column.present.all():
+            waiting = np.count_nonzero(~column.present & ~snapshot.failed)
             unfinished += [descriptor] * bool(waiting)
-            if waiting > max(1, STRAGGLERS * len(snapshot)) or not present.any():
+            if waiting > max(1, STRAGGLERS * len(snapshot)) or column.is_empty:
                 behind.append(descriptor)
     if len(behind) == len(descriptors):  # A search of some pictures is better than none.
         empty = [one for one in behind if snapshot.column(one).is_empty]

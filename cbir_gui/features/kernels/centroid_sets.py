@@ -17,8 +17,9 @@ from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Floats, Indices, aligned
 from cbir_gui.features.kernels.distances import operands
-from cbir_gui.features.kernels.instructions import LANES, byte_gaps, call, pick, prefetch
+from cbir_gui.features.kernels.instructions import LANES, broadcast, byte_gaps, call, prefetch
 from cbir_gui.features.kernels.jit import scan_kernel
+from cbir_gui.features.kernels.matmul import tiled
 
 #: Centroids are padded with zeros to a multiple of this many values, and so is the trailer.
 PADDING = 32
@@ -30,7 +31,7 @@ _LINE = 64
 def pack_centroids(centroids: Array, capacity: int) -> Array:
     """One row of fixed width: ``capacity`` padded centroids, then a trailer with their count."""
     count, size = centroids.shape
-    stride = _padded(size)
+    stride = tiled(size, PADDING)
     row = np.zeros(capacity * stride + PADDING, centroids.dtype)
     row[: count * stride].reshape(count, stride)[:, :size] = centroids
     row[-1] = count
@@ -39,7 +40,7 @@ def pack_centroids(centroids: Array, capacity: int) -> Array:
 
 def unpack_centroids(row: Array, size: int) -> Array:
     """The centroids, of ``size`` values each, that ``pack_centroids`` was given."""
-    count, stride = int(row[-1]), _padded(size)
+    count, stride = int(row[-1]), tiled(size, PADDING)
     return row[: count * stride].reshape(count, stride)[:, :size]
 
 
@@ -53,7 +54,7 @@ def centroid_sets(
     """
     left, i, right, j = operands(left, i, right, j)
     words = left.view(np.uint64 if left.dtype == np.uint8 else np.float32)
-    stride = _padded(size)
+    stride = tiled(size, PADDING)
     tiles = -(-((right.shape[1] - PADDING) // stride) // LANES)
     length = -(-size * left.itemsize // words.itemsize)
     lanes = aligned(tiles * length * LANES, words.dtype).reshape(tiles, length, LANES)
@@ -61,10 +62,6 @@ def centroid_sets(
     out = np.empty(len(j), np.float32)
     _match(left, words, i, right, j, stride, 1.0 if one_way else 0.5, lanes, ours, theirs, out)
     return out
-
-
-def _padded(size: int) -> int:
-    return -(-size // PADDING) * PADDING
 
 
 def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -95,8 +92,7 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         ours = builder.load(address(lanes.data, vector, place), align=1)
         for start, total in zip(starts, totals, strict=True):
             one = builder.load(address(builder.gep(right.data, [start]), word, loop.index), align=1)
-            one = builder.insert_element(vector(None), one, ir.IntType(32)(0))
-            theirs = pick(builder, one, one, [0] * LANES)
+            theirs = broadcast(builder, one, LANES)
             builder.store(add_gaps(ours, theirs, builder.load(total)), total)
 
     # Floats that are not negative are ordered as their bits are, and integers have no NaN to mind.

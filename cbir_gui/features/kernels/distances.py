@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Bytes, Floats, Indices
-from cbir_gui.features.kernels.instructions import LANES, byte_gaps, call, pick, prefetch
+from cbir_gui.features.kernels.instructions import LANES, broadcast, byte_gaps, call, prefetch
 from cbir_gui.features.kernels.jit import kernel, scan_kernel
 
 #: How far a scan asks for rows before it needs them.
@@ -66,10 +66,7 @@ def _emit_byte_differences(context: Any, builder: Any, signature: Any, arguments
     whole = builder.udiv(builder.sub(count, count.type(1)), step)
     last = builder.sub(count, step)
     taken = builder.trunc(builder.sub(builder.mul(whole, step), last), octets.element)
-    taken = builder.insert_element(octets(None), taken, ir.IntType(32)(0))
-    is_new = builder.icmp_signed(
-        ">=", octets([*range(_STEP)]), pick(builder, taken, taken, [0] * _STEP)
-    )
+    is_new = builder.icmp_signed(">=", octets([*range(_STEP)]), broadcast(builder, taken, _STEP))
     mask = builder.bitcast(builder.sext(is_new, octets), words)
     ends = (builder.and_(end, mask) for end in load(last))
     total = cgutils.alloca_once_value(builder, byte_gaps(context, builder, *ends))

@@ -27,6 +27,12 @@ def pick(builder: Any, first: Any, second: Any, places: list[int] | range) -> An
     return builder.shuffle_vector(first, second, mask)
 
 
+def broadcast(builder: Any, value: Any, lanes: int) -> Any:
+    """A vector with the value in every lane."""
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, ir.IntType(32)(0))
+    return pick(builder, first, first, [0] * lanes)
+
+
 def _add_neighbors(builder: Any, values: Any) -> Any:
     """Half as many integers, twice as wide."""
     count = values.type.count

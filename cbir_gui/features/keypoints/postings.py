@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Bytes
 from cbir_gui.features.kernels.distances import read_only
-from cbir_gui.features.kernels.instructions import call, prefetch
+from cbir_gui.features.kernels.instructions import broadcast, call, prefetch
 from cbir_gui.features.kernels.jit import kernel, scan_kernel
 from cbir_gui.features.keypoints.points import POINTS, Words, counts, records
 
@@ -86,11 +86,10 @@ def _compare(typing: Any, signatures: Any, at: Any, sought: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signatures)(context, builder, arguments[0]).data
-        lanes, zeros = (ir.VectorType(ir.IntType(bits), _LANES)(None) for bits in (64, 32))
+        lanes = ir.VectorType(ir.IntType(64), _LANES)(None)
         address = builder.bitcast(builder.gep(data, [arguments[1]]), lanes.type.as_pointer())
-        first = builder.insert_element(lanes, arguments[2], ir.IntType(32)(0))
         unlike = builder.xor(
-            builder.load(address, align=8), builder.shuffle_vector(first, first, zeros)
+            builder.load(address, align=8), broadcast(builder, arguments[2], _LANES)
         )
         count = call(builder, f"llvm.ctpop.v{_LANES}i64", lanes.type, unlike)
         most = lanes.type([MOST_BITS] * _LANES)

@@ -18,6 +18,7 @@ from numba.extending import intrinsic
 
 from cbir_gui.arrays import Array, Bytes, Indices, aligned
 from cbir_gui.features.kernels.distances import read_only
+from cbir_gui.features.kernels.instructions import broadcast
 from cbir_gui.features.kernels.jit import exact_scan_kernel, kernel, subroutine
 
 #: The blur of an octave's first level, in its own pixels. It doubles every ``LAYERS`` levels.
@@ -134,12 +135,8 @@ def _weigh(typing: Any, *kinds: Any) -> Any:
             offset = builder.add(builder.load(builder.gep(starts, [tap])), x)
             return builder.load(_lanes_at(builder, source, offset, _LANES), align=2)
 
-        def everywhere(value: Any) -> Any:
-            first = builder.insert_element(narrow(None), value, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, wide(None))
-
         def weighted(lanes: Any, tap: Any) -> Any:
-            weight = everywhere(builder.load(builder.gep(weights, [tap])))
+            weight = broadcast(builder, builder.load(builder.gep(weights, [tap])), _LANES)
             product = builder.mul(builder.zext(lanes, wide), builder.zext(weight, wide))
             return builder.trunc(builder.lshr(product, wide([16] * _LANES)), narrow)
 
@@ -147,7 +144,8 @@ def _weigh(typing: Any, *kinds: Any) -> Any:
         lost = builder.lshr(builder.add(radius, radius.type(1)), radius.type(1))
         first = weighted(pixels(middle), radius.type(0))
         total = cgutils.alloca_once_value(
-            builder, builder.add(first, everywhere(builder.trunc(lost, ir.IntType(16))))
+            builder,
+            builder.add(first, broadcast(builder, builder.trunc(lost, ir.IntType(16)), _LANES)),
         )
         with cgutils.for_range(builder, radius) as loop:
             tap = builder.add(loop.index, radius.type(1))

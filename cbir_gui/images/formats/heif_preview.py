@@ -74,7 +74,7 @@ def _checked(data: bytes, long_side: int, memory: Reservation) -> Frame | None:
             return None
     image = grid.as_stored(image)
     samples = _samples(image, grid)
-    # Its previews lie right, and a strip is too little to tell otherwise.
+    # A strip is too little to measure a shift or a tint by, so none is assumed.
     shift, tint = (np.zeros(2), np.zeros(3)) if is_strip else (_shift(samples), _tint(samples))
     if any(np.abs(one.errors - one.slopes @ shift).mean() > one.allowed for one in samples):
         return None
